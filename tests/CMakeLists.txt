@@ -1,0 +1,15 @@
+add_library(atl-test-main STATIC main.cpp)
+target_link_libraries(atl-test-main PUBLIC atl-own Catch2::Catch2)
+target_include_directories(atl-test-main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# atl_add_test(NAME SOURCE...) builds the Catch2 program test-NAME and registers it with CTest.
+function(atl_add_test name)
+  add_executable(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE atl-test-main)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ATL_DATA_DIR")
+endfunction()
+
+if(ATL_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
