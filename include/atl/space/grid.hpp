@@ -1,0 +1,120 @@
+#pragma once
+
+#include <atl/space/reaction.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace atl {
+
+/// Some levels of one factor in ascending order. All of a compound library takes no memory.
+class level_set {
+ public:
+  /// The levels below `size`.
+  explicit level_set(std::size_t size = 0) : size_(size) {}
+  /// The distinct, ascending `levels`.
+  explicit level_set(std::vector<level> levels) : size_(levels.size()), levels_(std::move(levels)) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }  ///< The number of levels.
+  /// The level at `position`.
+  level operator[](std::size_t position) const {
+    return levels_.empty() ? static_cast<level>(position) : levels_[position];
+  }
+  /// Whether `value` is in the set.
+  [[nodiscard]] bool contains(level value) const {
+    return levels_.empty() ? value < size_ : std::ranges::binary_search(levels_, value);
+  }
+
+ private:
+  std::size_t size_;
+  std::vector<level> levels_;
+};
+
+/// The order in which a product is scanned: for each combination of the outer factors, all combinations of
+/// the inner ones. Small factors are merged into the inner part so that it fills the vector registers.
+class grid {
+ public:
+  /// Lays out the product of `levels`, one non-empty set per factor.
+  explicit grid(std::vector<level_set> levels) : levels_(std::move(levels)) {
+    inner_ = choose_inner();
+    std::size_t size = 1;
+    for (std::size_t f = 0; f < levels_.size(); ++f) {
+      if (std::ranges::find(inner_, f) != inner_.end()) {
+        size *= levels_[f].size();
+      } else {
+        outer_.push_back(f);
+        prefixes_ *= levels_[f].size();
+      }
+    }
+    reaction row(levels_.size());
+    for (std::size_t position = 0; position < size; ++position) {
+      decode(inner_, position, row.data());
+      tile_.push_back(row);
+    }
+  }
+
+  [[nodiscard]] const std::vector<std::size_t>& outer() const { return outer_; }  ///< The outer factors.
+  [[nodiscard]] const std::vector<std::size_t>& inner() const { return inner_; }  ///< The inner factors.
+  [[nodiscard]] std::uint64_t prefixes() const { return prefixes_; }  ///< Combinations of the outer factors.
+  /// The combinations of the inner factors in scan order, with 0 for each outer factor.
+  [[nodiscard]] const reaction_list& tile() const { return tile_; }
+
+  /// The reactions of `count` tiles from prefix `first` on, written into `buffer`.
+  reaction_span fill(std::uint64_t first, std::size_t count, std::vector<level>& buffer) const {
+    const std::size_t width = levels_.size();
+    const std::size_t entries = tile_.size() * width;
+    buffer.resize(count * entries);
+    reaction prefix(width);
+    for (std::size_t i = 0; i < count; ++i) {
+      level* rows = buffer.data() + i * entries;
+      decode(outer_, first + i, prefix.data());
+      std::copy_n(tile_[0].data(), entries, rows);
+      for (const std::size_t f : outer_) {
+        for (std::size_t entry = f; entry < entries; entry += width) rows[entry] = prefix[f];
+      }
+    }
+    return {buffer.data(), count * tile_.size(), width};
+  }
+
+ private:
+  void decode(const std::vector<std::size_t>& factors, std::uint64_t position, level* row) const {
+    for (std::size_t i = factors.size(); i-- > 0;) {
+      const level_set& set = levels_[factors[i]];
+      row[factors[i]] = set[position % set.size()];
+      position /= set.size();
+    }
+  }
+
+  // For each tile size that some set of factors reaches, one such set; then the size that wastes least.
+  [[nodiscard]] std::vector<std::size_t> choose_inner() const {
+    constexpr std::size_t largest = 1024;
+    constexpr std::size_t chunk = 128;
+    std::vector<std::pair<std::size_t, std::vector<std::size_t>>> reached{{1, {}}};
+    for (std::size_t f = levels_.size(); f-- > 0;) {
+      for (std::size_t i = 0, known = reached.size(); i < known; ++i) {
+        const std::size_t size = reached[i].first * levels_[f].size();
+        if (size > largest || std::ranges::any_of(reached, [&](const auto& r) { return r.first == size; }))
+          continue;
+        reached.emplace_back(size, reached[i].second);
+        reached.back().second.insert(reached.back().second.begin(), f);
+      }
+    }
+    // Each tile has a fixed cost of about one chunk, and larger ones meet more leaves per candidate.
+    const auto cost = [](const auto& choice) {
+      const auto size = static_cast<double>(choice.first);
+      const std::size_t chunks = (choice.first + chunk - 1) / chunk;
+      return static_cast<double>((chunks + 1) * chunk) / size * (1 + size / largest);
+    };
+    return std::ranges::min(reached, {}, cost).second;
+  }
+
+  std::vector<level_set> levels_;
+  std::vector<std::size_t> outer_;
+  std::vector<std::size_t> inner_;
+  std::uint64_t prefixes_ = 1;
+  reaction_list tile_;
+};
+
+}  // namespace atl

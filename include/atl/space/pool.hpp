@@ -1,0 +1,167 @@
+#pragma once
+
+#include <atl/detail/exclusion_walk.hpp>
+#include <atl/random.hpp>
+#include <atl/space/grid.hpp>
+#include <atl/space/space.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <set>
+#include <utility>
+#include <vector>
+
+namespace atl {
+
+/// The candidates that may still be picked: those of a space, less the retired, banned and taken ones.
+/// The space must outlive the pool.
+class pool {
+ public:
+  /// The candidates of `where` that are not in `taken`.
+  explicit pool(const atl::space& where, reaction_span taken = {}) : space_(&where) {
+    levels_.reserve(where.width());
+    for (const factor& each : where.factors()) {
+      std::vector<level> offered;
+      for (level value = 0; !each.retired().empty() && value < each.size(); ++value) {
+        if (each.offered(value)) offered.push_back(value);
+      }
+      levels_.push_back(each.retired().empty() ? level_set(each.size()) : level_set(std::move(offered)));
+    }
+    if (where.listed()) {
+      keep_listed(*where.listed(), reaction_list(taken).sorted());
+    } else {
+      taken_ = reaction_list(taken).sorted();
+    }
+  }
+
+  [[nodiscard]] const atl::space& space() const { return *space_; }  ///< The space drawn from.
+  [[nodiscard]] const std::vector<level_set>& levels() const {
+    return levels_;
+  }  ///< Allowed levels by factor.
+  /// The candidates, in lexicographic order, if the space is listed; otherwise null.
+  [[nodiscard]] const reaction_list* listed() const { return space_->listed() ? &listed_ : nullptr; }
+
+  /// The rows that a scan visits. For a product that includes the banned and the taken.
+  [[nodiscard]] std::uint64_t extent() const {
+    if (listed()) return listed_.size();
+    std::uint64_t size = 1;
+    for (const auto& set : levels_) size *= set.size();
+    return size;
+  }
+
+  /// Whether `row` is a candidate.
+  [[nodiscard]] bool admits(reaction_view row) const {
+    return listed() ? listed_.contains_sorted(row) : allowed(row) && !taken_.contains_sorted(row);
+  }
+
+  /// The exact number of candidates.
+  [[nodiscard]] std::uint64_t count() const {
+    if (listed()) return listed_.size();
+    std::uint64_t total = detail::exclusion_walk(levels_, space_->exclusions()).count();
+    for (std::size_t row = 0; row < taken_.size(); ++row) {
+      if (allowed(taken_[row]) && (row == 0 || precedes(taken_[row - 1], taken_[row]))) --total;
+    }
+    return total;
+  }
+
+  /// The smaller of `count()` and `limit`, in time that does not grow with the space.
+  [[nodiscard]] std::size_t count_up_to(std::size_t limit) const {
+    if (listed()) return std::min(limit, listed_.size());
+    if (space_->exclusions().empty()) return std::min<std::uint64_t>(limit, count());
+    return walk(limit, 0).size();
+  }
+
+  /// Every candidate, in lexicographic order.
+  [[nodiscard]] reaction_list all() const {
+    return listed() ? listed_ : walk(std::numeric_limits<std::size_t>::max(), 0).sorted();
+  }
+
+  /// Up to `size` candidates drawn without replacement. The draw is uniform unless exclusions ban more
+  /// than 99.9% of a product.
+  [[nodiscard]] reaction_list sample(std::size_t size, std::uint64_t seed) const {
+    random_engine random(seed);
+    if (listed()) return draw(listed_, size, random);
+    if (extent() / 4 <= size || extent() / 4 <= taken_.size()) return draw(all(), size, random);
+    reaction_list chosen;
+    std::set<reaction> seen;
+    reaction row(levels_.size());
+    for (std::size_t misses = 0; chosen.size() < size && misses < 20'000; ++misses) {
+      for (std::size_t f = 0; f < row.size(); ++f) row[f] = levels_[f][random.below(levels_[f].size())];
+      if (!admits(row) || !seen.insert(row).second) continue;
+      chosen.push_back(row);
+      misses = 0;
+    }
+    return chosen.size() == size ? chosen
+                                 : draw(walk(std::max<std::size_t>(size, 100'000), seed), size, random);
+  }
+
+  /// The candidates whose level of factor `index` is among `levels`.
+  [[nodiscard]] pool restricted(std::size_t index, std::vector<level> levels) const {
+    std::erase_if(levels, [&](level value) { return !levels_[index].contains(value); });
+    std::ranges::sort(levels);
+    levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+    pool narrowed(space_, levels_, taken_);
+    narrowed.levels_[index] = level_set(std::move(levels));
+    if (listed()) narrowed.keep_listed(listed_, {});
+    return narrowed;
+  }
+
+  /// The candidates left after also taking `rows`.
+  [[nodiscard]] pool without(reaction_span rows) const {
+    reaction_list taken = taken_;
+    taken.append(rows);
+    pool rest(space_, levels_, listed() ? reaction_list() : taken.sorted());
+    if (listed()) rest.keep_listed(listed_, taken.sorted());
+    return rest;
+  }
+
+ private:
+  pool(const atl::space* where, std::vector<level_set> levels, reaction_list taken)
+      : space_(where), levels_(std::move(levels)), taken_(std::move(taken)) {}
+
+  [[nodiscard]] bool allowed(reaction_view row) const {
+    for (std::size_t f = 0; f < row.size(); ++f) {
+      if (!levels_[f].contains(row[f])) return false;
+    }
+    return !space_->bans(row);
+  }
+
+  // Both lists are sorted. Each taken row removes one copy.
+  void keep_listed(const reaction_list& rows, const reaction_list& taken) {
+    std::size_t next = 0;
+    for (const auto row : rows) {
+      while (next < taken.size() && precedes(taken[next], row)) ++next;
+      if (next < taken.size() && std::ranges::equal(taken[next], row)) {
+        ++next;
+      } else if (allowed(row)) {
+        listed_.push_back(row);
+      }
+    }
+  }
+
+  [[nodiscard]] reaction_list walk(std::size_t limit, std::uint64_t seed) const {
+    reaction_list found;
+    if (limit == 0 || extent() == 0) return found;
+    detail::exclusion_walk(levels_, space_->exclusions()).visit(seed, [&](reaction_view row) {
+      if (!taken_.contains_sorted(row)) found.push_back(row);
+      return found.size() < limit;
+    });
+    return found;
+  }
+
+  static reaction_list draw(const reaction_list& rows, std::size_t size, random_engine& random) {
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    size = std::min(size, order.size());
+    for (std::size_t i = 0; i < size; ++i) std::swap(order[i], order[i + random.below(order.size() - i)]);
+    return rows.select(std::span(order).first(size));
+  }
+
+  const atl::space* space_;
+  std::vector<level_set> levels_;
+  reaction_list taken_;   // of a product, sorted
+  reaction_list listed_;  // of a listed space, sorted
+};
+
+}  // namespace atl
