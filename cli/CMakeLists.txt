@@ -1,0 +1,26 @@
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(fmt REQUIRED GLOBAL)
+find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED GLOBAL)
+find_package(PkgConfig REQUIRED)
+# Debian's CMake config for libzip fails unless its programs are installed too.
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+# CSV and xlsx in, CSV out. It compiles no Eigen.
+add_library(atl-table STATIC
+  table/csv_reader.cpp table/csv_writer.cpp table/files.cpp table/grid.cpp table/number.cpp table/table.cpp
+  table/text.cpp table/xlsx_reader.cpp)
+target_include_directories(atl-table PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(atl-table
+  PUBLIC atl-own fmt::fmt
+  PRIVATE pugixml::pugixml ZLIB::ZLIB PkgConfig::libzip PkgConfig::utf8proc)
+
+# Reagent tables and finished screens as the library's factors and spaces.
+find_package(RDKit MODULE REQUIRED COMPONENTS Fingerprints SmilesParse GraphMol DataStructs RDGeneral)
+add_library(atl-rdkit INTERFACE)
+target_link_libraries(atl-rdkit INTERFACE
+  RDKit::Fingerprints RDKit::SmilesParse RDKit::GraphMol RDKit::DataStructs RDKit::RDGeneral)
+add_library(atl-screen STATIC
+  screen/fingerprints.cpp screen/level_book.cpp screen/reagent_table.cpp screen/rows.cpp screen/screen.cpp)
+target_link_libraries(atl-screen PUBLIC atl-table PRIVATE atl-rdkit)

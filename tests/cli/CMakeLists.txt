@@ -1,0 +1,6 @@
+# Scratch folders and workbooks for the tests of the command.
+add_library(atl-test-cli STATIC scratch.cpp)
+target_link_libraries(atl-test-cli PUBLIC atl-table PRIVATE PkgConfig::libzip)
+
+atl_add_test(table table_test.cpp)
+target_link_libraries(test-table PRIVATE atl-test-cli ZLIB::ZLIB)

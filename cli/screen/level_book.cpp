@@ -1,0 +1,195 @@
+#include "screen/level_book.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "table/limits.hpp"
+#include "table/messages.hpp"
+#include "table/number.hpp"
+#include "table/text.hpp"
+
+namespace atl::cli {
+namespace {
+
+std::optional<double> value_of(std::string_view name) {
+  const auto with_point = parse_number(name, '.'), with_comma = parse_number(name, ',');
+  if (!with_point && !with_comma) return std::nullopt;
+  return (with_point ? with_point : with_comma)->value;
+}
+
+factor factor_of(const std::string& name, const reagent_table& table, std::span<const reagent> reagents,
+                 fingerprint_kind fingerprint, const execution& run) {
+  if (table.kind == feature_kind::smiles) return fingerprint_factor(name, reagents, fingerprint, run);
+  std::vector<std::string> names;
+  std::vector<float> values;
+  for (const auto& entry : reagents) {
+    names.push_back(entry.name);
+    values.insert(values.end(), entry.descriptors.begin(), entry.descriptors.end());
+  }
+  if (table.kind == feature_kind::one_hot) return factor::one_hot(name, std::move(names));
+  return factor::descriptors(name, std::move(names), table.columns, std::move(values));
+}
+
+std::string describe(const factor& built, bool numeric, fingerprint_kind fingerprint) {
+  const auto levels = count_of(built.size(), "level");
+  if (numeric) return levels + ", numeric";
+  if (built.kind() == encoding::one_hot) return levels + ", one-hot";
+  if (built.kind() == encoding::descriptors)
+    return fmt::format("{}, descriptors ({})", levels, count_of(built.width(), "column"));
+  return fmt::format("{}, {} fingerprints from smiles", levels,
+                     fingerprint == fingerprint_kind::morgan ? "morgan" : "atom-pair");
+}
+
+}  // namespace
+
+level_book::level_book(std::string name, reagent_table reagents)
+    : name_(std::move(name)), table_(std::move(reagents)), listed_(table_.reagents.size()) {
+  for (auto& entry : std::exchange(table_.reagents, {})) {
+    if (const auto twin = find(entry.name); twin && level_name(*twin) == entry.name)
+      refuse("{}: {} {} is already listed at {}", entry.place, name_, in_quotes(entry.name),
+             table_.reagents[*twin].place);
+    append(std::move(entry));
+  }
+}
+
+level_book::level_book(std::string name, std::span<const double> offered)
+    : name_(std::move(name)), table_{.kind = feature_kind::descriptors, .columns = {name_}}, numeric_(true) {
+  for (const double value : offered) set_offered(add(value), true);
+  listed_ = size();
+}
+
+std::string level_book::key(std::string_view name) const {
+  return table_.names_are_smiles ? std::string(name) : fold(name);
+}
+
+level level_book::append(reagent entry) {
+  if (size() == limits::levels) refuse("{}: more than the limit of {} levels", name_, limits::levels);
+  const auto index = static_cast<level>(size());
+  by_key_[key(entry.name)].push_back(index);
+  if (const auto value = value_of(entry.name)) by_value_.emplace(*value, index);
+  table_.reagents.push_back(std::move(entry));
+  return index;
+}
+
+std::optional<level> level_book::find(std::string_view name) const {
+  const auto fits = by_key_.find(key(name));
+  if (fits == by_key_.end()) {
+    const auto value = value_of(name);
+    return value ? find(*value) : std::nullopt;
+  }
+  for (const level index : fits->second)
+    if (fits->second.size() == 1 || level_name(index) == name) return index;
+  return std::nullopt;
+}
+
+std::optional<level> level_book::find(double value) const {
+  const double slack = 1e-8 * std::abs(value);  // Excel's CSV files keep about nine digits.
+  const auto first = by_value_.lower_bound(value - slack), last = by_value_.upper_bound(value + slack);
+  if (first == last || (!numeric_ && std::next(first) != last)) return std::nullopt;
+  return first->second;
+}
+
+void level_book::refuse_name(std::string_view name, std::string_view place) const {
+  std::vector<std::string> names;
+  if (const auto fits = by_key_.find(key(name)); fits != by_key_.end()) {
+    for (const level index : fits->second) names.push_back(level_name(index));
+    refuse("{}: {} {} fits several levels: {}; write it exactly", place, name_, in_quotes(name),
+           list_of(names));
+  }
+  if (name.empty()) refuse("{}: the {} is blank", place, name_);
+  for (const auto& entry : table_.reagents) names.push_back(entry.name);
+  refuse("{}: unknown {} {}; the nearest name is {}. Correct it, or add it to {}", place, name_,
+         in_quotes(name), in_quotes(nearest(name, names)), table_.origin);
+}
+
+level level_book::add(double value) {
+  if (const auto known = find(value)) return *known;
+  return append(
+      {.name = format_number(value), .descriptors = {static_cast<float>(value)}, .available = false});
+}
+
+level level_book::add_unlisted(std::string_view name, std::string place) {
+  if (by_key_.contains(key(name))) refuse_name(name, place);
+  const level index = append({.name = std::string(name),
+                              .smiles = std::string(table_.names_are_smiles ? name : ""),
+                              .available = false,
+                              .place = place});
+  if (!has_features(index) && size() - listed_ > limits::unlisted_levels)
+    refuse("{}: more than the limit of {} levels are missing from {}; add them there", place,
+           limits::unlisted_levels, table_.origin);
+  return index;
+}
+
+level level_book::not_recorded() {
+  if (!not_recorded_) {
+    std::string name = "(not recorded)";
+    while (by_key_.contains(key(name))) name += '*';
+    not_recorded_ = append({.name = name, .available = false});
+  }
+  return *not_recorded_;
+}
+
+std::vector<std::string> level_book::names_from(std::size_t count) const {
+  std::vector<std::string> names;
+  for (const level index : sorted_levels())
+    if (index >= count && index != not_recorded_) names.push_back(level_name(index));
+  return names;
+}
+
+bool level_book::has_features(level index) const {
+  if (table_.kind == feature_kind::one_hot) return true;
+  if (table_.kind == feature_kind::descriptors) return !table_.reagents[index].descriptors.empty();
+  return index < listed_ || (table_.names_are_smiles && index != not_recorded_);
+}
+
+/// Levels with features first; within each part by value or by name.
+std::vector<level> level_book::sorted_levels() const {
+  std::vector<std::tuple<bool, double, std::string, std::string_view>> keys;
+  keys.reserve(size());
+  for (level index = 0; index < size(); ++index) {
+    const auto& name = level_name(index);
+    keys.emplace_back(!has_features(index), numeric_ ? value_of(name).value_or(0) : 0, key(name), name);
+  }
+  std::vector<level> order(size());
+  std::iota(order.begin(), order.end(), level{0});
+  std::ranges::sort(order, {}, [&](level index) -> const auto& { return keys[index]; });
+  return order;
+}
+
+level_book::finished level_book::finish(fingerprint_kind fingerprint, const execution& run) const {
+  const auto order = sorted_levels();
+  std::vector<reagent> described;
+  for (const level index : order)
+    if (has_features(index)) described.push_back(table_.reagents[index]);
+  finished done{factor_of(name_, table_, described, fingerprint, run), {}, std::vector<level>(size())};
+  for (level position = 0; position < order.size(); ++position) {
+    const auto& entry = table_.reagents[order[position]];
+    if (position >= described.size()) done.factor.add_placeholder(entry.name);
+    if (!entry.available) done.factor.retire(position);
+    done.renumbered[order[position]] = position;
+    done.details.smiles.push_back(entry.smiles);
+    if (numeric_) done.details.values.push_back(value_of(entry.name).value_or(NAN));
+  }
+  done.details.encoding = describe(done.factor, numeric_, fingerprint);
+  return done;
+}
+
+finished_factors::finished_factors(std::span<const level_book> books, fingerprint_kind fingerprint,
+                                   const execution& run) {
+  for (const auto& book : books) {
+    auto done = book.finish(fingerprint, run);
+    factors.push_back(std::move(done.factor));
+    details.push_back(std::move(done.details));
+    renumbered_.push_back(std::move(done.renumbered));
+  }
+}
+
+reaction finished_factors::renumber(reaction_view row) const {
+  reaction renumbered(row.size());
+  for (std::size_t f = 0; f < row.size(); ++f) renumbered[f] = renumber(f, row[f]);
+  return renumbered;
+}
+
+}  // namespace atl::cli

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <atl/execution.hpp>
+#include <atl/space/factor.hpp>
+#include <atl/space/reaction.hpp>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "screen/fingerprints.hpp"
+#include "screen/reagent_table.hpp"
+
+namespace atl::cli {
+
+/// What the command knows about a factor beyond the library's `factor`. The lists are by level.
+struct factor_details {
+  std::vector<std::string> smiles;  ///< Blank where none is known.
+  std::vector<double> values;       ///< Only for a numeric factor.
+  std::string encoding;             ///< Such as "12 levels, 26 descriptors".
+
+  [[nodiscard]] bool numeric() const { return !values.empty(); }
+};
+
+/// The levels of one factor while the files that mention them are being read. It numbers them as they come;
+/// `finish` sorts them, so that the order of rows and files never changes a pick.
+class level_book {
+ public:
+  /// Named levels. Two with one name are an error.
+  level_book(std::string name, reagent_table reagents);
+  /// Numeric levels, of which these are offered.
+  level_book(std::string name, std::span<const double> offered);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool numeric() const { return numeric_; }
+  [[nodiscard]] std::size_t size() const { return table_.reagents.size(); }
+  [[nodiscard]] const std::string& level_name(level index) const { return table_.reagents[index].name; }
+
+  /// The level with this name exactly; or else the only one that fits without case and spaces, or by value.
+  [[nodiscard]] std::optional<level> find(std::string_view name) const;
+  /// Rejects a name that `find` does not know, and offers the nearest one.
+  [[noreturn]] void refuse_name(std::string_view name, std::string_view place) const;
+
+  /// The numeric level with this value, to the digits that a spreadsheet keeps.
+  [[nodiscard]] std::optional<level> find(double value) const;
+  /// The same, but a new value becomes a level that is not offered.
+  level add(double value);
+  /// Adds a name that `find` does not know, as a level that is not offered.
+  level add_unlisted(std::string_view name, std::string place);
+  /// The level that stands in where a source does not record this factor.
+  level not_recorded();
+  /// The sorted names of the levels that it gained after the first `count`.
+  [[nodiscard]] std::vector<std::string> names_from(std::size_t count) const;
+
+  void set_offered(level index, bool offered) { table_.reagents[index].available = offered; }
+
+  struct finished {
+    atl::factor factor;
+    factor_details details;
+    std::vector<level> renumbered;  ///< The factor's level for each of the book's.
+  };
+  [[nodiscard]] finished finish(fingerprint_kind fingerprint, const execution& run) const;
+
+ private:
+  level append(reagent entry);
+  [[nodiscard]] std::string key(std::string_view name) const;
+  [[nodiscard]] bool has_features(level index) const;
+  [[nodiscard]] std::vector<level> sorted_levels() const;
+
+  std::string name_;
+  reagent_table table_;
+  bool numeric_ = false;
+  std::size_t listed_ = 0;  ///< How many levels it began with.
+  std::optional<level> not_recorded_;
+  std::unordered_map<std::string, std::vector<level>> by_key_;
+  std::multimap<double, level> by_value_;
+};
+
+/// The finished factors of a screen or campaign.
+class finished_factors {
+ public:
+  finished_factors(std::span<const level_book> books, fingerprint_kind fingerprint, const execution& run);
+
+  [[nodiscard]] level renumber(std::size_t position, level index) const {
+    return renumbered_[position][index];
+  }
+  /// `row`, whose levels are those of the books, in the levels of the factors.
+  [[nodiscard]] reaction renumber(reaction_view row) const;
+
+  std::vector<factor> factors;
+  std::vector<factor_details> details;
+
+ private:
+  std::vector<std::vector<level>> renumbered_;
+};
+
+}  // namespace atl::cli

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atl/space/observations.hpp>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "screen/level_book.hpp"
+#include "table/messages.hpp"
+#include "table/number.hpp"
+#include "table/table.hpp"
+
+namespace atl::cli {
+
+enum class well_state { pending, done, lost, skipped };
+
+/// What an outcome cell says.
+struct reading {
+  well_state state = well_state::pending;
+  number outcome;  ///< Only if it is done.
+};
+
+/// What words such as "n.d." stand for, by their folded spelling.
+using outcome_words = std::map<std::string, reading>;
+
+/// The state that "lost" or "skip" names.
+std::optional<well_state> state_named(std::string_view word);
+
+/// Reads the levels and the outcome from rows of a table, which must outlive it.
+class row_reader {
+ public:
+  /// A factor may lack a column. `words` is null outside a campaign, where there is no way to define any.
+  row_reader(const table& source, std::span<const level_book> books,
+             std::optional<std::size_t> outcome_column, const outcome_words* words);
+
+  [[nodiscard]] const std::optional<std::size_t>& column(std::size_t factor) const {
+    return columns_[factor];
+  }
+  /// Whether the row says anything about the factor.
+  [[nodiscard]] bool states(std::size_t row, std::size_t factor) const;
+  /// The value of a numeric factor.
+  [[nodiscard]] number value(std::size_t row, std::size_t factor) const;
+  /// The level of a factor. An unknown name is an error; a new number becomes a level that is not offered.
+  level known_level(std::size_t row, std::size_t factor, level_book& book) const;
+  [[nodiscard]] reading outcome(std::size_t row) const;
+
+ private:
+  const table& source_;
+  std::vector<std::optional<std::size_t>> columns_;
+  std::optional<std::size_t> outcome_column_;
+  const outcome_words* words_;
+  number_reader numbers_;
+};
+
+/// The names of the factors, followed by `others`: the headings to look for in a table.
+std::vector<std::string> headings_for(std::span<const level_book> books,
+                                      std::vector<std::string> others = {});
+
+/// Lists the levels that the file `origin` added to a book that had `known_before` levels.
+std::string unlisted_note(const level_book& book, std::size_t known_before, const std::string& origin);
+
+/// An earlier screen to learn from.
+struct source_file {
+  std::filesystem::path file;
+  std::string sheet;
+  std::string outcome;
+  std::map<std::size_t, level> fixed;  ///< By factor: the level that all its rows had.
+};
+
+/// The results in a source, in the levels of `books`, which gain the levels that only the source has.
+observations read_source(const source_file& source, std::span<level_book> books, const outcome_words* words,
+                         notes& remarks);
+
+/// `found` in the levels of the finished factors, in an order that depends on its content alone.
+observations renumber(const observations& found, const finished_factors& factors);
+
+}  // namespace atl::cli

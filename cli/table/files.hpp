@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace atl::cli {
+
+/// The content of `file`, unpacked if it is gzipped. More than `most_bytes` is an error.
+std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);
+
+/// Creates `file`, whole or not at all, even across a crash. If it exists, it stays and this throws.
+void create_file(const std::filesystem::path& file, std::string_view content);
+
+/// Writes `file` so that it holds either its old content or all of the new. Only for files without results.
+void replace_file(const std::filesystem::path& file, std::string_view content);
+
+/// An open file, closed on destruction.
+class descriptor {
+ public:
+  explicit descriptor(int number) : number_(number) {}
+  descriptor(const descriptor&) = delete;
+  descriptor& operator=(const descriptor&) = delete;
+  ~descriptor();
+
+  /// Negative if opening failed.
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// Makes other runs of the command that lock `folder` wait. It leaves no file and ends with the process.
+class folder_lock {
+ public:
+  explicit folder_lock(const std::filesystem::path& folder);
+
+ private:
+  descriptor folder_;
+};
+
+}  // namespace atl::cli
