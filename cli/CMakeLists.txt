@@ -24,3 +24,10 @@ target_link_libraries(atl-rdkit INTERFACE
 add_library(atl-screen STATIC
   screen/fingerprints.cpp screen/level_book.cpp screen/reagent_table.cpp screen/rows.cpp screen/screen.cpp)
 target_link_libraries(atl-screen PUBLIC atl-table PRIVATE atl-rdkit)
+
+# A campaign's folder: its settings, its plates and what they add up to.
+find_package(tomlplusplus REQUIRED)
+add_library(atl-campaign STATIC
+  campaign/folder.cpp campaign/layout.cpp campaign/plate_files.cpp campaign/reconcile.cpp campaign/scale.cpp campaign/settings.cpp
+  campaign/well.cpp)
+target_link_libraries(atl-campaign PUBLIC atl-screen PRIVATE tomlplusplus::tomlplusplus)

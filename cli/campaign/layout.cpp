@@ -1,0 +1,104 @@
+#include "campaign/layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "table/text.hpp"
+
+namespace atl::cli {
+namespace {
+
+void write_level(csv_writer& out, const campaign_folder& campaign, std::size_t f, level index) {
+  if (campaign.details[f].numeric()) {
+    out.exact(campaign.details[f].values[index]);
+  } else {
+    out.text(campaign.space[f].level_name(index));
+  }
+}
+
+std::vector<reaction> in_pipetting_order(reaction_span picks) {
+  std::vector<std::size_t> distinct, factors(picks.width());
+  std::iota(factors.begin(), factors.end(), std::size_t{0});
+  for (const auto f : factors) {
+    const auto column = picks.column(f);
+    distinct.push_back(std::set(column.begin(), column.end()).size());
+  }
+  std::ranges::stable_sort(factors, {}, [&](std::size_t f) { return distinct[f]; });
+  std::vector<reaction> ordered;
+  for (const auto pick : picks) ordered.emplace_back(pick.begin(), pick.end());
+  std::ranges::sort(ordered, [&](const reaction& a, const reaction& b) {
+    const auto differs = std::ranges::find_if(factors, [&](std::size_t f) { return a[f] != b[f]; });
+    return differs != factors.end() && a[*differs] < b[*differs];
+  });
+  return ordered;
+}
+
+/// "A1-A6 B2": neighbours in a row make one range.
+std::string ranges_of(const std::vector<well>& wells) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < wells.size(); first = ++last) {
+    while (last + 1 < wells.size() && wells[last + 1] == well{wells[last].row, wells[last].column + 1})
+      ++last;
+    text += (first == 0 ? "" : " ") + wells[first].name() + (last == first ? "" : "-" + wells[last].name());
+  }
+  return text;
+}
+
+}  // namespace
+
+plate_shape shape_for(const campaign_folder& campaign, std::size_t wells) {
+  const auto shape = campaign.config.shape.value_or(plate_shape::holding(wells));
+  if (wells > shape.wells())
+    refuse("--batch {} does not fit on the plate, which has wells = {}", wells, shape.wells());
+  if (wells <= campaign.controls.size())
+    refuse("--batch {} leaves no well beside the {}", wells, count_of(campaign.controls.size(), "control"));
+  for (const auto& each : campaign.controls)
+    if (!shape.has(each.at))
+      refuse(
+          "the control in well {} is outside the {}-well plate (A1 to {}); move it, or set a larger plate in "
+          "campaign.toml with wells = ... under [plate]",
+          each.at.name(), shape.wells(), well{shape.rows - 1, shape.columns - 1}.name());
+  return shape;
+}
+
+std::vector<planned_well> lay_out(const campaign_folder& campaign, plate_shape shape, reaction_span picks) {
+  std::vector<planned_well> plate;
+  plate.reserve(campaign.controls.size() + picks.size());
+  for (const auto& each : campaign.controls) plate.push_back({each.at, each.levels});
+  std::size_t next = 0;
+  const auto next_well = [&] { return well{next / shape.columns, next % shape.columns}; };
+  for (auto& levels : in_pipetting_order(picks)) {
+    while (std::ranges::binary_search(campaign.controls, next_well(), {}, &control::at)) ++next;
+    plate.push_back({next_well(), std::move(levels)});
+    ++next;
+  }
+  std::ranges::sort(plate, {}, &planned_well::at);
+  return plate;
+}
+
+void write_headings(csv_writer& out, const campaign_folder& campaign) {
+  for (const auto& each : campaign.space.factors()) out.text(each.name());
+}
+
+void write_levels(csv_writer& out, const campaign_folder& campaign, reaction_view levels) {
+  for (std::size_t f = 0; f < levels.size(); ++f) write_level(out, campaign, f, levels[f]);
+}
+
+std::string stock_list(const campaign_folder& campaign, const std::vector<planned_well>& plate) {
+  csv_writer out;
+  out.text("factor").text("name").text("count").text("wells").end_row();
+  for (std::size_t f = 0; f < campaign.space.width(); ++f) {
+    std::map<level, std::vector<well>> wells;
+    for (const auto& each : plate) wells[each.levels[f]].push_back(each.at);
+    for (const auto& [index, used_in] : wells) {
+      out.text(campaign.space[f].name());
+      write_level(out, campaign, f, index);
+      out.exact(static_cast<double>(used_in.size())).text(ranges_of(used_in)).end_row();
+    }
+  }
+  return out.take_file();
+}
+
+}  // namespace atl::cli
