@@ -46,6 +46,8 @@ void store(void* to, Vector value) {
 }
 
 inline floats broadcast(float value) { return value - floats{}; }
+inline ints broadcast(std::int32_t value) { return value + ints{}; }
+inline floats to_floats(ints values) { return __builtin_convertvector(values, floats); }
 
 template <class Vector>
 Vector min(Vector a, Vector b) {
@@ -59,18 +61,25 @@ Vector max(Vector a, Vector b) {
 
 // The mask of vector `index` within a bitset.
 inline lane_mask mask_at(const std::uint64_t* bits, std::size_t index) {
+  if constexpr (lanes >= 8) return load<lane_mask>(reinterpret_cast<const char*>(bits) + index * lanes / 8);
   return static_cast<lane_mask>(bits[index * lanes / 64] >> (index * lanes % 64) & ((1U << lanes) - 1));
 }
 
 #if defined(__AVX512F__)
 
-inline floats select(lane_mask mask, floats on, floats off) { return _mm512_mask_mov_ps(off, mask, on); }
+inline ints select(lane_mask mask, ints on, ints off) {
+  return std::bit_cast<ints>(
+      _mm512_mask_mov_epi32(std::bit_cast<__m512i>(off), mask, std::bit_cast<__m512i>(on)));
+}
+// `into` with the bits of `value` added in the masked lanes.
+inline ints or_where(lane_mask mask, ints into, ints value) { return select(mask, into | value, into); }
 inline floats add_where(lane_mask mask, floats sum, floats term) {
   return _mm512_mask_add_ps(sum, mask, sum, term);
 }
 inline lane_mask at_least(floats a, floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
-inline floats gather(const float* table, ints index) {
-  return _mm512_mask_i32gather_ps(floats{}, 0xffff, std::bit_cast<__m512i>(index), table, 4);
+inline ints gather(const std::int32_t* table, ints index) {
+  return std::bit_cast<ints>(
+      _mm512_mask_i32gather_epi32(__m512i{}, 0xffff, std::bit_cast<__m512i>(index), table, 4));
 }
 
 #else
@@ -83,14 +92,12 @@ alignas(64) inline constexpr auto expanded_masks = [] {
   return table;
 }();
 
-inline floats keep(lane_mask mask, floats value) {
-  return std::bit_cast<floats>(load<ints>(&expanded_masks[mask]) & std::bit_cast<ints>(value));
+inline ints expand(lane_mask mask) { return load<ints>(&expanded_masks[mask]); }
+inline ints select(lane_mask mask, ints on, ints off) { return (expand(mask) & on) | (~expand(mask) & off); }
+inline ints or_where(lane_mask mask, ints into, ints value) { return into | (expand(mask) & value); }
+inline floats add_where(lane_mask mask, floats sum, floats term) {
+  return sum + std::bit_cast<floats>(expand(mask) & std::bit_cast<ints>(term));
 }
-inline floats select(lane_mask mask, floats on, floats off) {
-  const auto bits = load<ints>(&expanded_masks[mask]);
-  return std::bit_cast<floats>((bits & std::bit_cast<ints>(on)) | (~bits & std::bit_cast<ints>(off)));
-}
-inline floats add_where(lane_mask mask, floats sum, floats term) { return sum + keep(mask, term); }
 
 inline lane_mask at_least(floats a, floats b) {
 #if defined(__AVX2__)
@@ -104,9 +111,9 @@ inline lane_mask at_least(floats a, floats b) {
 #endif
 }
 
-inline floats gather(const float* table, ints index) {
+inline ints gather(const std::int32_t* table, ints index) {
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return floats{table[index[Lane]]...};
+    return ints{table[index[Lane]]...};
   }(std::make_index_sequence<lanes>{});
 }
 

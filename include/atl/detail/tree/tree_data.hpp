@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atl/detail/simd.hpp>
+#include <atl/detail/training_table.hpp>
+#include <atl/execution.hpp>
+#include <atl/space/observations.hpp>
+#include <atl/space/space.hpp>
+
+#include <boost/sort/spreadsort/float_sort.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace atl::detail {
+
+// Nodes with more levels of a factor than this are searched through ranks.
+inline constexpr std::size_t most_paired_levels = 24;
+
+// One factor's features over the training levels.
+struct tree_factor : distinct_levels {
+  flag_table flags;
+  std::size_t columns;        // descriptors
+  std::size_t stride;         // `columns`, padded to whole vectors
+  std::vector<float> values;  // levels x stride
+  std::vector<float> ranks;   // like `values`; empty if there are few levels
+
+  tree_factor(const factor& source, reaction_span rows, std::size_t index, bool identify_all)
+      : distinct_levels(rows, index),
+        flags(source, levels, identify_all),
+        columns(source.kind() == encoding::descriptors ? source.width() : 0),
+        stride(simd::vectors_for(columns) * simd::lanes),
+        values(levels.size() * stride) {
+    for (std::size_t i = 0; columns > 0 && i < levels.size(); ++i)
+      std::ranges::copy(source.values(levels[i]), &values[i * stride]);
+  }
+
+  void rank_columns(const execution& run) {
+    if (levels.size() <= most_paired_levels) return;
+    ranks.resize(values.size());
+    const double work = 50.0 * static_cast<double>(values.size());
+    parallel_for("columns", columns, run.for_work(work), [&](std::size_t column, std::size_t) {
+      using entry = std::pair<float, std::uint32_t>;
+      std::vector<entry> sorted(levels.size());
+      for (std::uint32_t i = 0; i < levels.size(); ++i) sorted[i] = {values[i * stride + column] + 0.0F, i};
+      boost::sort::spreadsort::float_sort(
+          sorted.begin(), sorted.end(),
+          [](const entry& each, unsigned shift) { return std::bit_cast<std::int32_t>(each.first) >> shift; },
+          [](const entry& a, const entry& b) { return a.first < b.first; });
+      float rank = 0;
+      for (std::size_t i = 1; i < sorted.size(); ++i) {
+        rank += sorted[i].first != sorted[i - 1].first ? 1.0F : 0.0F;
+        ranks[sorted[i].second * stride + column] = rank;
+      }
+    });
+  }
+};
+
+// A feature as a split search draws it. Merged flags appear once per original column and dropped ones as
+// `constant`, so the odds are those of the expanded matrix.
+struct feature_slot {
+  enum : std::uint8_t { descriptor, flag, constant } kind;
+  std::uint32_t factor;
+  std::uint32_t index;
+};
+
+// What all trees of one fit share.
+struct tree_data {
+  const observations& rows;
+  std::vector<tree_factor> factors;
+  std::vector<feature_slot> slots;
+
+  tree_data(const space& where, const observations& data, bool identify_all) : rows(data) {
+    factors.reserve(where.width());
+    slots.reserve(128);
+    for (std::uint32_t f = 0; f < where.width(); ++f) {
+      const auto& table = factors.emplace_back(where[f], data.reactions(), f, identify_all);
+      for (std::uint32_t c = 0; c < table.columns; ++c) slots.push_back({feature_slot::descriptor, f, c});
+      for (std::uint32_t i = 0; i < table.flags.count; ++i) {
+        slots.insert(slots.end(), table.flags.columns_of(i).size(), {feature_slot::flag, f, i});
+      }
+      slots.insert(slots.end(), table.flags.constant, {feature_slot::constant, f, 0});
+    }
+  }
+};
+
+}  // namespace atl::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <atl/detail/tree/tree_builder.hpp>
+#include <atl/learner/concepts.hpp>
+#include <atl/learner/forest_model.hpp>
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <vector>
+
+namespace atl {
+
+/// A limit that does not apply.
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+/// The settings of a `forest`.
+struct forest_options {
+  std::size_t trees = 100;            ///< From 1 to 100,000.
+  std::size_t max_depth = unlimited;  ///< At least 1.
+  std::size_t max_leaves =
+      unlimited;  ///< At least 2. With a limit, the best split in the tree is made first.
+  /// Features drawn at each node. 0 means the square root of their number for 0/1 outcomes, otherwise all.
+  std::size_t features_per_split = 0;
+  bool bootstrap = true;     ///< Whether each tree draws its rows with replacement.
+  bool extra_trees = false;  ///< Whether each feature gets one random threshold in place of its best.
+  bool one_hot = false;      ///< Whether each level also gets a 0/1 feature of its own.
+};
+
+/// A random forest for 0/1 or continuous outcomes.
+///
+/// A split minimises the weighted squared error, which for 0/1 outcomes is the Gini impurity; ties go to a
+/// random feature. Thresholds lie midway between adjacent values. The search is exact for factors of up to
+/// 256 training levels. On wider ones, nodes with more than 24 levels try 32 to 256 evenly spaced ranks per
+/// feature.
+class forest {
+ public:
+  forest() = default;
+  /// Throws if an option is out of range.
+  explicit forest(const forest_options& options) : options_(options) {
+    detail::require(options.trees >= 1 && options.trees <= 100'000,
+                    "forest: trees must be from 1 to 100,000");
+    detail::require(options.max_depth >= 1, "forest: max_depth must be at least 1");
+    detail::require(options.max_leaves >= 2, "forest: max_leaves must be at least 2");
+  }
+
+  [[nodiscard]] const forest_options& options() const { return options_; }  ///< The settings.
+  [[nodiscard]] std::size_t trees() const { return options_.trees; }        ///< The number of trees.
+
+  /// The same settings with another number of trees.
+  [[nodiscard]] forest with_trees(std::size_t count) const {
+    forest_options options = options_;
+    options.trees = count;
+    return forest(options);
+  }
+
+  /// Grows the trees; tree `i` depends on the data and `derive_seed(context.seed, i)` alone.
+  [[nodiscard]] forest_model fit(const space& where, const observations& data,
+                                 const fit_context& context) const {
+    detail::require(!data.empty(), "forest: there are no results to fit");
+    where.check(data.reactions());
+    detail::tree_data tables(where, data, options_.one_hot);
+    for (auto& table : tables.factors) {
+      if (!options_.extra_trees) table.rank_columns(context.run);
+    }
+    const detail::growth_rules rules{options_.max_depth, options_.max_leaves, features_drawn(tables),
+                                     options_.bootstrap, options_.extra_trees};
+
+    // A step is a run of trees that is worth about 50 microseconds.
+    const double per_tree = static_cast<double>(data.size()) * (options_.max_depth > 2 ? 200 : 20) + 500;
+    const auto per_step = static_cast<std::size_t>(std::ceil(5e4 / per_tree));
+    std::vector<tree_list> grown((trees() + per_step - 1) / per_step);
+    const execution run = context.run.for_work(per_tree * static_cast<double>(trees()));
+    std::vector<std::optional<detail::tree_builder>> builders(run.workers(grown.size()));
+    parallel_for("trees", grown.size(), run, [&](std::size_t step, std::size_t worker) {
+      if (!builders[worker]) builders[worker].emplace(tables, rules);
+      for (std::size_t t = step * per_step; t < std::min(trees(), (step + 1) * per_step); ++t) {
+        builders[worker]->grow(derive_seed(context.seed, t), grown[step]);
+      }
+    });
+    return forest_model(joined(grown));
+  }
+
+ private:
+  [[nodiscard]] std::size_t features_drawn(const detail::tree_data& tables) const {
+    if (options_.features_per_split != 0) return options_.features_per_split;
+    const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(tables.slots.size())));
+    return tables.rows.binary() ? std::max<std::size_t>(root, 1) : unlimited;
+  }
+
+  static tree_list joined(std::vector<tree_list>& parts) {
+    std::size_t leaves = 0;
+    for (const auto& part : parts) leaves += part.leaves.size();
+    tree_list all = std::move(parts[0]);
+    all.nodes.reserve(leaves - all.size());
+    all.leaves.reserve(leaves);
+    for (std::size_t i = 1; i < parts.size(); ++i) all.append(std::exchange(parts[i], {}));
+    return all;
+  }
+
+  forest_options options_;
+};
+
+static_assert(tree_learner<forest>);
+
+}  // namespace atl

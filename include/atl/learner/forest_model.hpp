@@ -1,0 +1,110 @@
+#pragma once
+
+#include <atl/detail/tree/sliced_scan.hpp>
+#include <atl/detail/tree/tile_scan.hpp>
+#include <atl/detail/tree/traversal_scan.hpp>
+#include <atl/detail/tree/tree_bounds.hpp>
+#include <atl/learner/concepts.hpp>
+#include <atl/learner/tree.hpp>
+
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <variant>
+
+namespace atl {
+
+/// Fitted trees. `mean` is their plain mean, `sd` their population sd, and `uncertainty` adds the variance
+/// left within leaves. Means are resolved to about (trees x 1e-9) of the range of the leaves.
+class forest_model {
+ public:
+  /// Takes at least one tree.
+  explicit forest_model(tree_list trees) : trees_(std::move(trees)) {
+    detail::require(trees_.size() > 0, "a forest needs at least one tree");
+  }
+
+  [[nodiscard]] const tree_list& trees() const { return trees_; }  ///< The trees.
+  /// Adds the trees of another forest. All trees count equally.
+  void append(const forest_model& other) { trees_.append(other.trees_); }
+
+  /// About the nanoseconds per reaction in a large product.
+  [[nodiscard]] double cost(bool /*with_sd*/) const {
+    return 10 + static_cast<double>(trees_.size()) * (0.15 + std::sqrt(leaves_per_tree()) / 50);
+  }
+
+  /// A predictor with whichever of three kernels suits the plan. All give the same means.
+  [[nodiscard]] auto prepare(const scan_plan& plan) const {
+    return [kernel = choose_kernel(plan)](reaction_span rows, estimates out) {
+      std::visit([&](const auto& scan) { scan(rows, out); }, kernel);
+    };
+  }
+
+  /// Bounds for branch and bound over the product of `allowed`; none if a factor has over 4096 levels or the
+  /// tables would pass 256 MB.
+  [[nodiscard]] std::optional<detail::tree_bounds> bounds(const space& where,
+                                                          const std::vector<level_set>& allowed) const {
+    if (!tables_fit(where, 0)) return std::nullopt;
+    return detail::tree_bounds(trees_, where, allowed);
+  }
+
+ private:
+  using kernel_type = std::variant<detail::traversal_scan, detail::sliced_scan, detail::tile_scan>;
+
+  [[nodiscard]] double leaves_per_tree() const {
+    return static_cast<double>(trees_.leaves.size()) / static_cast<double>(trees_.size());
+  }
+
+  [[nodiscard]] bool tables_fit(const space& where, std::size_t more_bytes_per_leaf) const {
+    std::size_t bytes = more_bytes_per_leaf;
+    for (const factor& each : where.factors()) bytes += each.size() / 4 + 8;
+    return std::ranges::all_of(where.factors(), detail::is_narrow) &&
+           bytes * trees_.leaves.size() <= std::size_t{256} << 20;
+  }
+
+  // Compares rough nanoseconds per tree.
+  [[nodiscard]] kernel_type choose_kernel(const scan_plan& plan) const {
+    const auto rows = static_cast<double>(plan.rows);
+    const auto trees = static_cast<double>(trees_.size());
+    const double leaves = leaves_per_tree();
+    const double lane_cost = 16.0 / detail::simd::lanes;
+    const auto& factors = plan.space.factors();
+    const bool plain = factors.size() == 1 && factors[0].kind() == encoding::descriptors;
+    const double by_traversal = rows * (1 + std::log2(leaves)) * (plain ? 2 : 5);
+
+    bool sliceable = true;
+    double tables = 0;
+    double answers = 0;
+    for (const factor& each : factors) {
+      const auto size = static_cast<double>(each.size());
+      const auto width = static_cast<double>(each.width());
+      if (each.kind() == encoding::descriptors) {
+        sliceable = sliceable && detail::is_narrow(each);
+        tables += 2 * size * width / trees + leaves * size / 16 / static_cast<double>(factors.size());
+        answers += std::min(size * width / trees, leaves) * size / 2;
+      } else {
+        answers += 4 * width / trees;
+      }
+    }
+    for (std::size_t t = 0; t < trees_.size(); ++t)
+      sliceable = sliceable && trees_[t].leaves.size() <= detail::sliced_scan::most_leaves;
+    const double slices = std::ceil(rows / detail::sliced_scan::slice);
+    const double by_slices = sliceable ? 2000 / trees + tables + 5 * leaves +
+                                             slices * (300 + answers + leaves * (leaves > 800 ? 3 : 1.5))
+                                       : HUGE_VAL;
+
+    if (plan.grid != nullptr && tables_fit(plan.space, 8 * detail::tile_scan::tile_words(*plan.grid))) {
+      const auto tile = static_cast<double>(plan.grid->tile().size());
+      const double met = std::pow(leaves, std::log(tile + 1) / std::log(rows + 2));
+      const double by_tiles =
+          tables + 200 * leaves +
+          rows / tile * (30 + leaves / 20 + (met + 4) * std::ceil(tile / 128) * 3 * lane_cost);
+      if (by_tiles < std::min(by_slices, by_traversal)) return detail::tile_scan(trees_, plan);
+    }
+    if (by_slices < by_traversal) return detail::sliced_scan(trees_, plan.space);
+    return detail::traversal_scan(trees_, plan.space);
+  }
+
+  tree_list trees_;
+};
+
+}  // namespace atl
