@@ -1,0 +1,8 @@
+#pragma once
+
+/// @file
+/// All acquisitions.
+
+#include <atl/acquisition/concepts.hpp>
+#include <atl/acquisition/expected_improvement.hpp>
+#include <atl/acquisition/simple.hpp>

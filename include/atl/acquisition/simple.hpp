@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atl/acquisition/concepts.hpp>
+#include <atl/error.hpp>
+
+#include <cmath>
+
+namespace atl {
+
+/// Picks the highest means.
+struct greedy {
+  constexpr double operator()(double mean, double /*sd*/) const { return mean; }  ///< The mean.
+  static constexpr acquisition_traits traits() {
+    return {.needs_sd = false, .monotone = true};
+  }  ///< Needs no sd.
+};
+
+/// Picks what the model is least sure of.
+struct variance {
+  constexpr double operator()(double /*mean*/, double sd) const {
+    return sd;
+  }                                                                            ///< The sd, which ranks alike.
+  static constexpr acquisition_traits traits() { return {.monotone = true}; }  ///< Monotone.
+};
+
+/// Upper confidence bound.
+struct ucb {
+  double beta = 0.5;  ///< The weight of the sd; finite and at least 0.
+
+  constexpr double operator()(double mean, double sd) const { return mean + beta * sd; }  ///< mean + beta sd.
+  /// Monotone.
+  [[nodiscard]] constexpr acquisition_traits traits() const {
+    return {.needs_sd = beta != 0, .monotone = true};
+  }
+  /// Throws if `beta` is out of range.
+  void validate() const {
+    detail::require(std::isfinite(beta) && beta >= 0, "ucb: beta must be finite and at least 0");
+  }
+};
+
+/// Picks uniformly. It is not called `random`, which POSIX has taken.
+struct random_picks {
+  constexpr double operator()(double /*mean*/, double /*sd*/) const { return 0; }  ///< Everything ties.
+  /// Needs no model.
+  static constexpr acquisition_traits traits() { return {.needs_model = false, .needs_sd = false}; }
+};
+
+static_assert(acquisition<greedy> && acquisition<variance> && acquisition<ucb> && acquisition<random_picks>);
+
+}  // namespace atl

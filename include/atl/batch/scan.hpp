@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atl/batch/concepts.hpp>
+#include <atl/batch/leaderboard.hpp>
+#include <atl/learner/predict.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace atl {
+
+/// One of `count` equal shares of a scan, for spreading it over machines.
+struct shard {
+  std::size_t index = 0;  ///< Below `count`.
+  std::size_t count = 1;  ///< The number of shares.
+};
+
+/// The parts of a prediction that a scan computes.
+enum class scan_parts { mean, mean_and_sd, all };
+
+/// Scores the whole extent of a pool block by block in bounded memory, and calls `visit(rows, estimates,
+/// worker)` from up to `run.workers(SIZE_MAX)` threads. The blocks of a product include rows that the pool
+/// does not admit.
+template <model M, class Visit>
+void scan(const M& fitted, const pool& candidates, scan_parts parts, const execution& run, Visit&& visit,
+          shard share = {}) {
+  const std::uint64_t extent = candidates.extent();
+  if (extent == 0) return;
+  std::optional<grid> layout;
+  if (!candidates.listed()) layout.emplace(candidates.levels());
+  const auto predictor = prepare(fitted, {candidates.space(), extent, layout ? &*layout : nullptr, run});
+
+  const std::size_t unit_rows = layout ? layout->tile().size() : 1;
+  const std::uint64_t units = extent / unit_rows;
+  const std::size_t per_block = block_rows / unit_rows;
+  const std::uint64_t blocks = (units + per_block - 1) / per_block;
+  const std::size_t own_blocks = (blocks + share.count - 1 - share.index) / share.count;
+  std::vector<std::pair<std::vector<level>, estimate_buffer>> buffers(run.workers(own_blocks));
+  parallel_for("scan", own_blocks, run, [&](std::size_t step, std::size_t worker) {
+    const std::uint64_t first = (step * share.count + share.index) * per_block;
+    const std::size_t count = std::min<std::uint64_t>(per_block, units - first);
+    const reaction_span rows = layout ? layout->fill(first, count, buffers[worker].first)
+                                      : candidates.listed()->view().slice(first, count);
+    const estimates out =
+        buffers[worker].second.resize(rows.size(), parts != scan_parts::mean, parts == scan_parts::all);
+    predictor(rows, out);
+    visit(rows, out, worker);
+  });
+}
+
+namespace detail {
+
+// The acquisition, fused into the scan: a block is scored while it is still in the cache.
+template <acquisition A, class Admits>
+void offer_block(const A& scorer, const acquisition_context& context, reaction_span rows, estimates found,
+                 leaderboard& board, Admits admits) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const double score =
+        acquire(scorer, found.mean[row], found.sd.empty() ? 0 : found.sd[row], context, rows[row]);
+    if (!(score < board.threshold())) board.offer(score, rows[row], admits);
+  }
+}
+
+template <model M, acquisition A>
+double scan_nanoseconds(const M& fitted, const A& scorer, const pool& candidates) {
+  return static_cast<double>(candidates.extent()) * cost_of(fitted, traits_of(scorer).needs_sd);
+}
+
+}  // namespace detail
+
+/// The `request.count` best candidates of a share of the pool, by scoring every one.
+template <model M, acquisition A>
+leaderboard scan_best(const M& fitted, const A& scorer, const batch_request& request, shard share = {}) {
+  const pool& candidates = request.candidates;
+  const execution run = request.run.for_work(detail::scan_nanoseconds(fitted, scorer, candidates));
+  std::vector<leaderboard> boards(run.workers(candidates.extent()), leaderboard(request.count, request.seed));
+  const auto admits = [&](reaction_view row) {
+    return candidates.listed() != nullptr || candidates.admits(row);
+  };
+  const auto visit = [&](reaction_span rows, estimates found, std::size_t worker) {
+    detail::offer_block(scorer, request.context, rows, found, boards[worker], admits);
+  };
+  scan(fitted, candidates, traits_of(scorer).needs_sd ? scan_parts::mean_and_sd : scan_parts::mean, run,
+       visit, share);
+  for (std::size_t i = 1; i < boards.size(); ++i) boards[0].merge(boards[i]);
+  return std::move(boards[0]);
+}
+
+}  // namespace atl

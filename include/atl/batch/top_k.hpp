@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atl/batch/branch_and_bound.hpp>
+#include <atl/batch/local_search.hpp>
+#include <atl/batch/scan.hpp>
+
+namespace atl {
+
+/// Picks the highest scores, with no regard for how alike they are.
+struct top_k {
+  /// Scans the pool if it is a list, a compound library or within `scan_budget`. A larger product is searched
+  /// factor by factor, and for trees that result is then made exact by branch and bound.
+  template <model M, acquisition A>
+  [[nodiscard]] selection select(const M& fitted, const A& scorer, const batch_request& request) const {
+    const pool& candidates = request.candidates;
+    const double seconds = detail::scan_nanoseconds(fitted, scorer, candidates) / 1e9;
+    const auto varied =
+        std::ranges::count_if(candidates.levels(), [](const level_set& set) { return set.size() > 1; });
+    const bool small = seconds <= request.search.scan_budget || candidates.extent() / 4 <= request.count;
+    if (small || candidates.listed() || varied <= 1) return {scan_best(fitted, scorer, request).reactions()};
+
+    leaderboard board = local_search(fitted, scorer, request);
+    bool proven = false;
+    if constexpr (bounded_model<M>) {
+      const bool can_scan = seconds <= request.search.proof_budget;
+      proven =
+          prove_best(fitted, scorer, request, board, can_scan ? seconds / 4 : request.search.proof_budget);
+      if (!proven && can_scan) return {scan_best(fitted, scorer, request).reactions()};
+    }
+    return {board.reactions(), proven};
+  }
+};
+
+}  // namespace atl

@@ -1,0 +1,320 @@
+#pragma once
+
+#include <atl/detail/plate_planner.hpp>
+#include <atl/learner/predict.hpp>
+#include <atl/ledger.hpp>
+#include <atl/strategy.hpp>
+
+#include <initializer_list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace atl {
+
+/// The settings of a `campaign`.
+struct campaign_options {
+  std::uint64_t seed = 0;  ///< With the results, it decides every model and pick.
+  bool minimize = false;   ///< Whether lower outcomes are better.
+  /// Whether a plate of 24 or more wells tries each offered level that no earlier well has. If a factor has
+  /// more such levels than the plate has wells, as a compound library does, only those from `add_level` are
+  /// owed a well.
+  bool try_new_levels = true;
+  search_options search;  ///< The work budget for huge spaces.
+};
+
+/// The settings of one `campaign::ask`.
+struct ask_options {
+  plate_limits limits;  ///< What the plate can hold.
+  /// Wells that are on the plate anyway, such as controls. They count towards the limits and become pending
+  /// with the plate, but are not part of the count or of the returned wells.
+  reaction_list fixed;
+  std::optional<batch_number> number;  ///< The plate's number; by default one more than the highest so far.
+  execution run;                       ///< Threads, progress and cancellation.
+};
+
+/// An active-learning loop that the caller drives: `ask` for reactions, run them, `tell` the outcomes.
+///
+/// The model follows from the results and the seed, whatever the order in which they were told, and is fitted
+/// when it is next needed. A call that throws changes nothing. Const members may be called from several
+/// threads at once.
+template <strategy_like Strategy>
+class campaign {
+ public:
+  using model_type = typename Strategy::model_type;  ///< The fitted model.
+
+  /// A campaign with no results.
+  campaign(const atl::space& where, Strategy plan, const campaign_options& options = {})
+      : campaign(opening(where), std::move(plan), options) {}
+
+  /// A campaign that carries on from `records`.
+  campaign(ledger records, Strategy plan, const campaign_options& options)
+      : records_(std::move(records)), strategy_(std::move(plan)), options_(options) {
+    records_.check();
+    detail::require(options.search.scan_budget >= 0 && options.search.proof_budget >= 0,
+                    "scan_budget and proof_budget must be at least 0");
+  }
+
+  [[nodiscard]] const atl::space& space() const { return records_.space; }  ///< The current space.
+  [[nodiscard]] const ledger& records() const { return records_; }          ///< All that was told.
+  [[nodiscard]] const reaction_list& pending() const {
+    return records_.pending;
+  }  ///< Wells with no result yet.
+  [[nodiscard]] observations results() const {
+    return target_rows(records_.results);
+  }                                                                           ///< This screen's results.
+  [[nodiscard]] const Strategy& strategy() const { return strategy_; }        ///< The strategy.
+  [[nodiscard]] const campaign_options& options() const { return options_; }  ///< The settings.
+  /// The candidates that are neither run nor pending. The pool lasts until the campaign changes.
+  [[nodiscard]] pool remaining() const { return pool(space(), records_.history()); }
+
+  /// Adds the results of an earlier screen over the same factors. Its levels need not be offered.
+  void transfer_from(const observations& earlier) {
+    detail::require(!earlier.empty(), "the earlier screen has no results");
+    space().check(earlier.reactions());
+    record(earlier.transformed(
+        [&](result& each) { each = {each.outcome, each.weight, 0, records_.sources + 1}; }));
+    ++records_.sources;
+  }
+
+  /// The plate that `ask` would give, without making it pending.
+  [[nodiscard]] plate preview(std::size_t count, const ask_options& how = {}) const {
+    detail::require(count >= 1, "a batch needs at least 1 well");
+    space().check(how.fixed);
+    const batch_number number = how.number.value_or(records_.last_batch + 1);
+    reaction_list history = records_.history();
+    const bool owes_wells = options_.try_new_levels && !history.empty() && count + how.fixed.size() >= 24;
+    history.append(how.fixed);
+    const pool candidates(space(), history);
+    count = candidates.count_up_to(count);
+    const detail::plate_order order{
+        count,
+        how.limits,
+        how.fixed,
+        history,
+        owes_wells ? records_.untried(history, count) : std::vector<std::vector<level>>(space().width()),
+        derive_seed(~options_.seed, number)};
+    const model_type* fitted = strategy_.needs_model() ? model(how.run) : nullptr;
+    const auto pick = [&](const pool& options, std::size_t wells, reaction_span chosen) {
+      reaction_list pending = records_.pending.sorted();
+      pending.append(how.fixed);
+      pending.append(chosen);
+      const observations best = leaders(options, how.limits.per);
+      const acquisition_context context{best.empty() ? std::nullopt : std::optional(best[0].outcome)};
+      return strategy_.select(fitted, {options, wells, pending, best.reactions(), context,
+                                       derive_seed(order.seed, chosen.size()), options_.search, how.run});
+    };
+    selection picked = detail::plate_planner(order, pick).plan(candidates);
+    space().check(picked.reactions);
+    return {number, std::move(picked.reactions), picked.proven};
+  }
+
+  /// The next `count` reactions to run, or all that are left if that is fewer. They become pending.
+  plate ask(std::size_t count, const ask_options& how = {}) {
+    plate next = preview(count, how);
+    records_.reserve(how.fixed, next.number);
+    records_.reserve(next, next.number);
+    return next;
+  }
+
+  /// Makes reactions of the caller's own choice pending, as a new plate or as part of plate `number`.
+  plate reserve(reaction_span rows, std::optional<batch_number> number = {}) {
+    space().check(rows);
+    plate own{number.value_or(records_.last_batch + 1), reaction_list(rows)};
+    records_.reserve(own, own.number);
+    return own;
+  }
+
+  /// Records one outcome per well of a plate or of a `plate::part`, at any time. Telling a well again adds a
+  /// replicate.
+  template <class Outcomes = std::initializer_list<double>>
+  void tell(const plate& wells, const Outcomes& outcomes) {
+    tell(observations(wells, std::vector<double>(std::begin(outcomes), std::end(outcomes))), wells.number);
+  }
+
+  /// Records one outcome per reaction. Each joins the earliest plate on which it is pending, or else the
+  /// `unplanned` batch.
+  template <class Outcomes = std::initializer_list<double>>
+  void tell(const reaction_list& rows, const Outcomes& outcomes) {
+    tell(observations(rows, std::vector<double>(std::begin(outcomes), std::end(outcomes))));
+  }
+
+  /// Records outcomes and weights in batch `number` or, without one, as the other `tell` does.
+  void tell(const observations& found, std::optional<batch_number> number = {}) {
+    space().check(found.reactions());
+    const auto batches = records_.settle(found.reactions(), number);
+    auto batch = batches.begin();
+    record(found.transformed([&](result& each) {
+      each = {each.outcome, each.weight, (batch++)->value_or(number.value_or(unplanned)), 0};
+    }));
+    if (number && *number != unplanned) records_.last_batch = std::max(records_.last_batch, *number);
+  }
+
+  /// Replaces the outcome `told` of a reaction, as if `corrected` had been told in its place.
+  void correct(reaction_view row, double told, double corrected) {
+    std::size_t index = 0;
+    bool found = false;
+    observations fixed = records_.results.transformed([&](result& each) {
+      if (std::ranges::equal(records_.results.reactions()[index++], row) && each.source == 0 &&
+          each.outcome == told && !std::exchange(found, true))
+        each.outcome = corrected;
+    });
+    if (!found) throw input_error("there is no such result to correct for " + space().describe(row));
+    records_.results = std::move(fixed);
+    outdate();
+  }
+
+  /// Gives up on pending wells. They teach nothing and may be offered again.
+  void lose(const plate& wells) { lose(wells.reactions, wells.number); }
+
+  /// Gives up on pending reactions: those of batch `number`, or else the earliest.
+  void lose(const reaction_list& rows, std::optional<batch_number> number = {}) {
+    space().check(rows);
+    ledger changed{records_.space, {}, records_.pending, records_.pending_batches};
+    const auto batches = changed.settle(rows, number);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (!batches[row])
+        throw input_error("the lost reaction " + space().describe(rows[row]) + " is not pending");
+    }
+    records_.pending = std::move(changed.pending);
+    records_.pending_batches = std::move(changed.pending_batches);
+  }
+
+  /// As `space::add_level`. Results and pending wells keep their meaning.
+  template <class... Features>
+  level add_level(const std::string& factor_name, const std::string& level_name,
+                  const Features&... features) {
+    auto unfitted = std::make_shared<fit_state>();  // models may scale features by all known levels
+    const level added = records_.space.add_level(factor_name, level_name, features...);
+    state_ = std::move(unfitted);
+    return added;
+  }
+
+  /// As `space::retire`.
+  void retire(const std::string& factor_name, level index) {
+    records_.space.retire(factor_name, index);
+    outdate();
+  }
+  /// As `space::offer`.
+  void offer(const std::string& factor_name, level index) {
+    records_.space.offer(factor_name, index);
+    outdate();
+  }
+  /// As `space::exclude`.
+  void exclude(exclusion rule) {
+    records_.space.exclude(std::move(rule));
+    outdate();
+  }
+  /// As `space::add_candidates`.
+  void add_candidates(reaction_span rows) {
+    records_.space.add_candidates(rows);
+    outdate();
+  }
+
+  /// The model, which lasts until the campaign changes; null while there are no results. Under `minimize` it
+  /// predicts the negated outcome.
+  [[nodiscard]] const model_type* model(const execution& run = {}) const {
+    if (records_.results.empty()) return nullptr;
+    const std::scoped_lock lock(state_->lock);
+    if (!state_->fitted) {
+      const observations data =
+          (options_.minimize ? negated(records_.results) : records_.results).canonical();
+      state_->fitted.emplace(strategy_.fit(space(), data, {options_.seed, run}, state_->cache));
+    }
+    return &*state_->fitted;
+  }
+
+  /// Installs a saved model of the current results, in place of fitting it again.
+  void restore(model_type fitted) {
+    outdate();
+    state_->fitted.emplace(std::move(fitted));
+  }
+
+  /// Predictions on the outcome's own scale, for any reactions over the space's factors. Empty while there
+  /// are no results.
+  [[nodiscard]] std::vector<prediction> predict(reaction_span rows, const execution& run = {}) const {
+    space().check(rows);
+    const model_type* fitted = model(run);
+    if (fitted == nullptr) return {};
+    auto predictions = atl::predict(*fitted, space(), rows, run);
+    for (auto& each : predictions) each.mean = options_.minimize ? 0 - each.mean : each.mean;
+    return predictions;
+  }
+
+  /// The `count` candidates of a pool with the best predicted means, best first. A uniform draw while there
+  /// are no results.
+  [[nodiscard]] selection best(std::size_t count, const pool& candidates, const execution& run = {}) const {
+    const model_type* fitted = model(run);
+    if (fitted == nullptr) return {candidates.sample(count, options_.seed)};
+    const observations top = leaders(candidates, {});
+    return strategy_.best(*fitted,
+                          {candidates, count, {}, top.reactions(), {}, options_.seed, options_.search, run});
+  }
+
+  /// The best `count` candidates that have no result yet, pending or not.
+  [[nodiscard]] selection best(std::size_t count, const execution& run = {}) const {
+    return best(count, pool(space(), results().reactions()), run);
+  }
+
+ private:
+  // Copies of a campaign share this until one of them changes.
+  struct fit_state {
+    std::mutex lock;
+    std::optional<model_type> fitted;
+    typename Strategy::cache_type cache;
+  };
+
+  static ledger opening(const atl::space& where) {
+    ledger records{where};
+    for (const factor& each : where.factors()) records.first_sizes.push_back(each.size());
+    return records;
+  }
+
+  static observations negated(const observations& data) {
+    return data.transformed([](result& each) { each.outcome = -each.outcome; });
+  }
+
+  void outdate() {
+    auto next = std::make_shared<fit_state>();
+    {
+      const std::scoped_lock lock(state_->lock);
+      next->cache = state_->cache;
+    }
+    state_ = std::move(next);
+  }
+
+  void record(const observations& found) {
+    outdate();
+    for (std::size_t row = 0; row < found.size(); ++row)
+      records_.results.add(found.reactions()[row], found[row]);
+  }
+
+  // The best results as the model sees them, best first. With `per`, only those of the pool's levels of that
+  // factor.
+  [[nodiscard]] observations leaders(const pool& candidates, const std::optional<std::string>& per) const {
+    const observations& all = records_.results;
+    const std::size_t f = per ? space().index_of(*per) : 0;
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < all.size(); ++row) {
+      if (all[row].source == 0 && (!per || candidates.levels()[f].contains(all.reactions()[row][f])))
+        rows.push_back(row);
+    }
+    const auto kept = std::min<std::ptrdiff_t>(std::ssize(rows), 16);
+    std::ranges::partial_sort(rows, rows.begin() + kept, [&](std::size_t a, std::size_t b) {
+      if (all[a].outcome == all[b].outcome) return precedes(all.reactions()[a], all.reactions()[b]);
+      return (all[a].outcome > all[b].outcome) != options_.minimize;
+    });
+    rows.resize(static_cast<std::size_t>(kept));
+    return options_.minimize ? negated(all.select(rows)) : all.select(rows);
+  }
+
+  ledger records_;
+  Strategy strategy_;
+  campaign_options options_;
+  std::shared_ptr<fit_state> state_ = std::make_shared<fit_state>();
+};
+
+}  // namespace atl

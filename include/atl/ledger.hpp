@@ -1,0 +1,124 @@
+#pragma once
+
+#include <atl/space/observations.hpp>
+#include <atl/space/space.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace atl {
+
+/// Reactions that were asked for together.
+struct plate {
+  batch_number number = unplanned;  ///< Counts from 1.
+  reaction_list reactions;          ///< The wells.
+  bool proven = true;               ///< False if a search of a huge space may have missed better wells.
+
+  [[nodiscard]] std::size_t size() const { return reactions.size(); }           ///< The number of wells.
+  [[nodiscard]] bool empty() const { return reactions.empty(); }                ///< Whether nothing was left.
+  reaction_view operator[](std::size_t well) const { return reactions[well]; }  ///< The reaction in a well.
+  [[nodiscard]] auto begin() const { return reactions.begin(); }                ///< The first well.
+  [[nodiscard]] auto end() const { return reactions.end(); }                    ///< Past the last well.
+  operator reaction_span() const { return reactions; }                          ///< The wells alone.
+
+  /// Some of the wells, for telling part of a plate.
+  [[nodiscard]] plate part(const std::vector<std::size_t>& wells) const {
+    detail::require(std::ranges::all_of(wells, [&](std::size_t well) { return well < size(); }),
+                    "a well is past the end of the plate");
+    return {number, reactions.select(wells), proven};
+  }
+};
+
+/// Everything that a campaign has been told. With the strategy and the options it determines the model and
+/// the picks.
+struct ledger {
+  atl::space space;                           ///< The factors and candidates.
+  observations results;                       ///< Of this screen and the earlier ones, with outcomes as told.
+  reaction_list pending;                      ///< Asked for, with no result yet.
+  std::vector<batch_number> pending_batches;  ///< The batch of each pending reaction.
+  batch_number last_batch = 0;                ///< The highest batch number used.
+  std::uint32_t sources = 0;                  ///< The number of earlier screens.
+  std::vector<std::size_t> first_sizes;       ///< How many levels each factor had at the start.
+
+  /// Throws unless the parts agree with each other.
+  void check() const {
+    space.check(results.reactions());
+    space.check(pending);
+    detail::require(pending.size() == pending_batches.size(), "each pending reaction needs a batch number");
+    detail::require(first_sizes.size() == space.width(), "first_sizes needs one entry per factor");
+  }
+
+  /// The reactions of this screen that are run or pending.
+  [[nodiscard]] reaction_list history() const {
+    reaction_list rows = pending;
+    for (std::size_t row = 0; row < results.size(); ++row) {
+      if (results[row].source == 0) rows.push_back(results.reactions()[row]);
+    }
+    return rows;
+  }
+
+  /// By factor, the offered levels that no row of `tried` has. A factor with more than `most` of them gives
+  /// only those that were added after the start.
+  [[nodiscard]] std::vector<std::vector<level>> untried(reaction_span tried, std::size_t most) const {
+    std::vector<std::vector<level>> levels(space.width());
+    for (std::size_t f = 0; f < levels.size(); ++f) {
+      auto used = tried.column(f);
+      std::ranges::sort(used);
+      const auto collect = [&](std::size_t first) {
+        levels[f].clear();
+        for (auto value = static_cast<level>(first); value < space[f].size() && levels[f].size() <= most;
+             ++value) {
+          if (space[f].offered(value) && !std::ranges::binary_search(used, value)) levels[f].push_back(value);
+        }
+      };
+      collect(0);
+      if (levels[f].size() > most) collect(first_sizes[f]);
+    }
+    return levels;
+  }
+
+  /// Makes `rows` pending in batch `number`.
+  void reserve(reaction_span rows, batch_number number) {
+    pending.append(rows);
+    pending_batches.insert(pending_batches.end(), rows.size(), number);
+    if (number != unplanned && !rows.empty()) last_batch = std::max(last_batch, number);
+  }
+
+  /// Takes `rows` off the pending list and returns the batch that each was in, or nothing for one that was
+  /// not pending. With a `number`, only that batch is searched; otherwise the earliest that has the reaction
+  /// is taken.
+  std::vector<std::optional<batch_number>> settle(reaction_span rows, std::optional<batch_number> number) {
+    std::vector<std::size_t> open(pending.size());
+    std::iota(open.begin(), open.end(), std::size_t{0});
+    const auto key = [&](std::size_t i) { return pending[i]; };
+    std::ranges::sort(open, [&](std::size_t a, std::size_t b) {
+      return std::ranges::equal(key(a), key(b)) ? pending_batches[a] < pending_batches[b]
+                                                : precedes(key(a), key(b));
+    });
+    std::vector<bool> settled(pending.size());
+    std::vector<std::optional<batch_number>> batches(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (const std::size_t i : std::ranges::equal_range(open, rows[row], precedes, key)) {
+        if (settled[i] || (number && *number != pending_batches[i])) continue;
+        settled[i] = true;
+        batches[row] = pending_batches[i];
+        break;
+      }
+    }
+    open.clear();
+    for (std::size_t i = 0; i < settled.size(); ++i) {
+      if (settled[i]) continue;
+      pending_batches[open.size()] = pending_batches[i];
+      open.push_back(i);
+    }
+    pending = pending.select(open);
+    pending_batches.resize(open.size());
+    return batches;
+  }
+};
+
+}  // namespace atl

@@ -1,0 +1,7 @@
+#pragma once
+
+/// @file
+/// Ready strategies: one for each goal, and those of the papers.
+
+#include <atl/ready/goal.hpp>
+#include <atl/ready/shim.hpp>

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <atl/campaign.hpp>
+#include <atl/study/screen.hpp>
+#include <atl/study/statistics.hpp>
+
+#include <cmath>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace atl {
+
+/// The settings of a `backtest`.
+struct backtest_options {
+  std::size_t initial = 24;  ///< Random rows in round 0; the same for every strategy.
+  std::size_t batch = 24;    ///< Rows per later round; at least 1.
+  std::size_t rounds = 7;    ///< Rounds after round 0. The replay ends early once every row is run.
+  std::size_t repeats = 20;  ///< Independent replays; at least 1.
+  std::optional<double>
+      hit;  ///< The outcome that counts as a hit; by default `default_hit`. No strategy sees it.
+  bool errors =
+      false;  ///< Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
+  std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
+  std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
+  execution run;                 ///< Threads, progress and cancellation.
+};
+
+/// Where one replay stands after one round.
+struct round_score {
+  double hits = 0;      ///< Rows run that are hits.
+  double best = 0;      ///< The best outcome found.
+  double rmse = 0;      ///< The error on the rows not yet run; 0 once there is none.
+  double rmse_all = 0;  ///< The error on all rows, counting those run as exact.
+};
+
+/// One pass of a strategy over a screen.
+struct replay {
+  std::vector<std::size_t> picks;   ///< Rows of the screen, in the order picked.
+  std::vector<round_score> scores;  ///< One per entry of `backtest_result::rounds`.
+};
+
+/// One round of every replay.
+struct backtest_round {
+  std::size_t number;       ///< 0 for the initial rows; absent if there are none.
+  std::size_t experiments;  ///< Rows run by the end of the round.
+};
+
+/// The replays of one strategy.
+struct backtest_result {
+  std::vector<backtest_round> rounds;  ///< In order.
+  std::vector<replay> repeats;         ///< In order.
+  double hit = 0;                      ///< The threshold used.
+
+  /// One metric, such as `&round_score::hits`, in each repeat after `rounds[index]`.
+  [[nodiscard]] std::vector<double> values(double round_score::* metric, std::size_t index) const {
+    std::vector<double> found;
+    found.reserve(repeats.size());
+    for (const replay& each : repeats) found.push_back(each.scores.at(index).*metric);
+    return found;
+  }
+
+  /// The mean of `values(metric, index)` with its standard error.
+  [[nodiscard]] summary at(double round_score::* metric, std::size_t index) const {
+    return summarize(values(metric, index));
+  }
+};
+
+namespace detail {
+
+// A screen in an order that does not depend on its rows' order, which answers for the reactions that a
+// strategy picks.
+class replayer {
+ public:
+  replayer(const screen& finished, const backtest_options& options)
+      : screen_(finished),
+        options_(options),
+        space_(finished.factors, finished.rows.reactions()),
+        order_(finished.rows.size()) {
+    require(!finished.rows.empty(), "backtest: the screen has no rows");
+    require(options.batch >= 1, "backtest: batch must be at least 1");
+    require(options.repeats >= 1, "backtest: repeats must be at least 1");
+    require(options.initial + options.rounds >= 1, "backtest: initial and rounds cannot both be 0");
+    require(std::isfinite(options.hit.value_or(0)), "backtest: hit must be finite");
+    std::iota(order_.begin(), order_.end(), std::size_t{0});
+    const auto& rows = finished.rows;
+    std::ranges::stable_sort(order_, [&](std::size_t a, std::size_t b) {
+      if (std::ranges::equal(rows.reactions()[a], rows.reactions()[b]))
+        return finished.minimize ? rows[a].outcome > rows[b].outcome : rows[a].outcome < rows[b].outcome;
+      return precedes(rows.reactions()[a], rows.reactions()[b]);
+    });
+    outline_.hit = options.hit ? *options.hit : default_hit(rows.outcomes(), finished.minimize);
+    std::size_t run = std::min(options.initial, rows.size());
+    if (run > 0) outline_.rounds.push_back({0, run});
+    for (std::size_t round = 1; round <= options.rounds && run < rows.size(); ++round) {
+      run += std::min(options.batch, rows.size() - run);
+      outline_.rounds.push_back({round, run});
+    }
+  }
+
+  [[nodiscard]] const backtest_result& outline() const { return outline_; }
+
+  template <strategy_like Strategy>
+  [[nodiscard]] replay play(const Strategy& plan, std::uint64_t seed, const execution& run) const {
+    campaign loop(space_, plan, {.seed = seed, .minimize = screen_.minimize, .try_new_levels = false});
+    for (const observations& source : screen_.sources) loop.transfer_from(source);
+    random_engine random(seed);
+    std::vector<bool> done(order_.size());
+    replay played;
+    round_score score{.best = screen_.minimize ? HUGE_VAL : -HUGE_VAL};
+    for (const auto& [number, experiments] : outline_.rounds) {
+      const std::size_t count = experiments - played.picks.size();
+      const plate wells = number == 0 ? loop.reserve(loop.remaining().sample(count, random()))
+                                      : loop.ask(count, {.run = run});
+      require(wells.size() == count, "backtest: the strategy picked the wrong number of reactions");
+      for (const auto row : wells) played.picks.push_back(take(row, done, random));
+      const observations found = screen_.rows.select(std::span(played.picks).last(count));
+      for (const result& each : found.results()) {
+        score.hits += is_hit(each.outcome, outline_.hit, screen_.minimize) ? 1 : 0;
+        if (is_hit(each.outcome, score.best, screen_.minimize)) score.best = each.outcome;
+      }
+      loop.tell(found, wells.number);
+      if (options_.errors) measure_errors(loop.predict(*space_.listed(), run), done, score);
+      played.scores.push_back(score);
+    }
+    return played;
+  }
+
+ private:
+  // A random one of the rows of this reaction that have not been run.
+  std::size_t take(reaction_view row, std::vector<bool>& done, random_engine& random) const {
+    const reaction_list& sorted = *space_.listed();
+    std::size_t chosen = sorted.size();
+    for (std::size_t i = sorted.lower_bound(row), open = 0;
+         i < sorted.size() && std::ranges::equal(sorted[i], row); ++i) {
+      if (!done[i] && random.below(++open) == 0) chosen = i;
+    }
+    require(chosen < sorted.size(), "backtest: the strategy picked a reaction that is no candidate");
+    done[chosen] = true;
+    return order_[chosen];
+  }
+
+  void measure_errors(const std::vector<prediction>& predictions, const std::vector<bool>& done,
+                      round_score& score) const {
+    double squares = 0;
+    double left = 0;
+    for (std::size_t i = 0; i < order_.size(); ++i) {
+      if (done[i]) continue;
+      squares += std::pow(predictions[i].mean - screen_.rows[order_[i]].outcome, 2);
+      ++left;
+    }
+    score.rmse = left > 0 ? std::sqrt(squares / left) : 0;
+    score.rmse_all = std::sqrt(squares / static_cast<double>(order_.size()));
+  }
+
+  const screen& screen_;
+  const backtest_options& options_;
+  listed_space space_;
+  std::vector<std::size_t> order_;  // the screen's row behind each listed candidate
+  backtest_result outline_;
+};
+
+}  // namespace detail
+
+/// Replays a finished screen as if its rows were being picked by `plan`, over many seeds in parallel.
+template <strategy_like Strategy>
+backtest_result backtest(const screen& finished, const Strategy& plan, const backtest_options& options = {}) {
+  const detail::replayer player(finished, options);
+  backtest_result outcome = player.outline();
+  outcome.repeats.resize(options.repeats);
+  const execution inner = options.repeats == 1 ? options.run : options.run.nested();
+  parallel_for("repeats", options.repeats, options.run, [&](std::size_t i, std::size_t) {
+    outcome.repeats[i] = player.play(plan, derive_seed(options.seed, options.first_repeat + i), inner);
+  });
+  return outcome;
+}
+
+}  // namespace atl

@@ -1,0 +1,9 @@
+#pragma once
+
+/// @file
+/// All uncertainty policies.
+
+#include <atl/uncertainty/concepts.hpp>
+#include <atl/uncertainty/ensemble.hpp>
+#include <atl/uncertainty/posterior.hpp>
+#include <atl/uncertainty/tree_variance.hpp>

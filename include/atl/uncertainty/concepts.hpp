@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atl/learner/concepts.hpp>
+
+namespace atl {
+
+/// Fits learner `L` in such a way that the model's `sd` measures its doubt.
+template <class U, class L>
+concept uncertainty_for = learner<L> && std::copy_constructible<U> &&
+                          requires(const U& policy, const L& settings, const space& where,
+                                   const observations& data, const fit_context& context) {
+                            { policy.estimate(settings, where, data, context) } -> model;
+                          };
+
+/// The type of model that `U` makes of `L`.
+template <learner L, uncertainty_for<L> U>
+using estimate_of =
+    decltype(std::declval<const U&>().estimate(std::declval<const L&>(), std::declval<const space&>(),
+                                               std::declval<const observations&>(), fit_context{}));
+
+}  // namespace atl

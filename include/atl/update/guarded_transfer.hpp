@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atl/update/concepts.hpp>
+
+#include <cmath>
+#include <set>
+
+namespace atl {
+
+/// Learns how far to trust each earlier screen. Each gets a model of its own, on its own outcome scale; the
+/// standardised predictions of those models enter this screen's model with coefficients that this screen's
+/// results decide. A misleading source ends up ignored or reversed. Without sources this is `refit`.
+struct guarded_transfer {
+  /// The belief about a source's coefficient before any result. Several sources share its mean.
+  source_effect prior{.mean = 0.5, .sd = 0.5};
+
+  /// Throws if the prior is out of range.
+  void validate() const {
+    detail::require(std::abs(prior.mean) <= 10 && prior.sd > 0 && prior.sd <= 10,
+                    "guarded_transfer: prior needs a mean within 10 of 0 and an sd above 0, up to 10");
+  }
+
+  /// The guided model of this screen. Its `source_effects()` are in source order.
+  template <class Trainer>
+    requires guidable_learner<typename Trainer::learner_type> &&
+             std::same_as<typename Trainer::model_type, model_of<typename Trainer::learner_type>>
+  [[nodiscard]] auto update(Trainer& fitter, const observations& data) const {
+    std::set<std::uint32_t> numbers;
+    for (const result& each : data.results()) numbers.insert(each.source);
+    numbers.erase(0);
+    std::vector<typename Trainer::model_type> sources;
+    for (const std::uint32_t number : numbers) {
+      sources.push_back(fitter.fit_once(fitter.settings(),
+                                        data.where([&](const result& each) { return each.source == number; }),
+                                        source_key));
+    }
+    const observations rows = target_rows(data);
+    return fitter.fit(fitter.settings().guided_by(sources, prior), rows, rows.size());
+  }
+
+  /// Fails to compile, saying why, if the policy does not go with `L`.
+  template <class L>
+  static constexpr bool explain() {
+    static_assert(guidable_learner<L>,
+                  "atl: guarded_transfer needs a gaussian_process, or a committee led by one");
+    return guidable_learner<L>;
+  }
+};
+
+}  // namespace atl
