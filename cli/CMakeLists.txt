@@ -31,3 +31,17 @@ add_library(atl-campaign STATIC
   campaign/folder.cpp campaign/layout.cpp campaign/plate_files.cpp campaign/reconcile.cpp campaign/scale.cpp campaign/settings.cpp
   campaign/well.cpp)
 target_link_libraries(atl-campaign PUBLIC atl-screen PRIVATE tomlplusplus::tomlplusplus)
+
+add_subdirectory(engines)
+
+# A campaign's folder joined to the library's loop.
+add_library(atl-loop STATIC campaign/loop.cpp campaign/summary.cpp)
+target_link_libraries(atl-loop PUBLIC atl-campaign atl-engines)
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED GLOBAL)
+add_executable(atl-cli
+  main.cpp commands/backtest.cpp commands/new.cpp commands/status.cpp commands/suggest.cpp commands/terminal.cpp)
+set_target_properties(atl-cli PROPERTIES OUTPUT_NAME atl)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS ATL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(atl-cli PRIVATE atl-loop CLI11::CLI11 nlohmann_json::nlohmann_json)

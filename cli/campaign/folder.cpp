@@ -128,7 +128,8 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   for (auto& each : controls) each.levels = finished.renumber(each.levels);
   for (auto& each : experiments) each.levels = finished.renumber(each.levels);
   const auto by_hand = std::ranges::find_if(experiments, [](const experiment& each) { return !each.where; });
-  std::ranges::stable_sort(by_hand, experiments.end(), {}, &experiment::levels);
+  std::ranges::sort(by_hand, experiments.end(), {},
+                    [](const experiment& each) { return std::tie(each.levels, each.state, each.outcome); });
   auto built = space_of(config, candidates, books, finished);
   return {.path = folder,
           .config = std::move(config),

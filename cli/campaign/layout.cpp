@@ -25,7 +25,7 @@ std::vector<reaction> in_pipetting_order(reaction_span picks) {
     const auto column = picks.column(f);
     distinct.push_back(std::set(column.begin(), column.end()).size());
   }
-  std::ranges::stable_sort(factors, {}, [&](std::size_t f) { return distinct[f]; });
+  std::ranges::sort(factors, {}, [&](std::size_t f) { return std::pair(distinct[f], f); });
   std::vector<reaction> ordered;
   for (const auto pick : picks) ordered.emplace_back(pick.begin(), pick.end());
   std::ranges::sort(ordered, [&](const reaction& a, const reaction& b) {
@@ -95,7 +95,7 @@ std::string stock_list(const campaign_folder& campaign, const std::vector<planne
     for (const auto& [index, used_in] : wells) {
       out.text(campaign.space[f].name());
       write_level(out, campaign, f, index);
-      out.exact(static_cast<double>(used_in.size())).text(ranges_of(used_in)).end_row();
+      out.count(used_in.size()).text(ranges_of(used_in)).end_row();
     }
   }
   return out.take_file();

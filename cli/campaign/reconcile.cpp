@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
-#include <tuple>
 
 #include "table/text.hpp"
 
@@ -124,6 +122,10 @@ void unite(by_value& known, std::vector<number> outcomes) {
   known.merge(united);
 }
 
+std::size_t count_in(const std::vector<reading>& results, well_state state) {
+  return static_cast<std::size_t>(std::ranges::count(results, state, &reading::state));
+}
+
 /// What each sheet says about one reaction that was run by hand.
 class hand_rows {
  public:
@@ -135,9 +137,8 @@ class hand_rows {
       experiments.push_back({.levels = levels, .state = well_state::done, .outcome = entry.first});
     std::size_t lost = 0, skipped = 0, rows = 0;
     for (const auto& [sheet, results] : by_sheet_) {
-      lost = std::max<std::size_t>(lost, std::ranges::count(results, well_state::lost, &reading::state));
-      skipped =
-          std::max<std::size_t>(skipped, std::ranges::count(results, well_state::skipped, &reading::state));
+      lost = std::max(lost, count_in(results, well_state::lost));
+      skipped = std::max(skipped, count_in(results, well_state::skipped));
       rows = std::max(rows, results.size());
     }
     experiments.insert(experiments.end(), lost, {.levels = levels, .state = well_state::lost});

@@ -62,6 +62,15 @@ class entry {
     return node_->as_boolean()->get();
   }
 
+  /// The value that `named` finds for this text, which must be one of `choices`.
+  template <class Value>
+  [[nodiscard]] Value choice(std::optional<Value> (&named)(std::string_view),
+                             std::string_view choices) const {
+    const auto found = named(node_->value_or(std::string_view{}));
+    if (!found) must_be(choices);
+    return *found;
+  }
+
   /// The items of a list, or else the value itself.
   [[nodiscard]] std::vector<entry> items() const {
     if (!node_->is_array()) return {*this};
@@ -76,7 +85,7 @@ class entry {
     std::vector<entry> found;
     for (const auto& [name, value] : *node_->as_table())
       found.emplace_back(clean_text(name.str()).value_or(""), value);
-    std::ranges::stable_sort(found, [](const entry& a, const entry& b) {
+    std::ranges::sort(found, [](const entry& a, const entry& b) {
       return a.node().source().begin < b.node().source().begin;
     });
     return found;
@@ -194,9 +203,7 @@ class settings_reader {
 
   void read_member(const entry& given) {
     const auto& key = given.key();
-    if (key == "goal") read_.goal = fold(given.text());
-    if (key == "goal" && !contains({"hits", "best", "map"}, read_.goal))
-      given.must_be(R"("hits", "best" or "map")");
+    if (key == "goal") read_.aim = given.choice(goal_named, R"("hits", "best" or "map")");
     if (key == "strategy") read_.strategy = given.text();
     if (key == "seed") read_.seed = given.whole(0);
     if (key == "minimize") read_.minimize = given.flag();
@@ -204,7 +211,8 @@ class settings_reader {
     if (key == "beta") read_.beta = given.real();
     if (key == "candidates") read_.candidates = given.text();
     if (key == "per") read_.per = position_of(given.text(), given);
-    if (key == "fingerprint") read_fingerprint(given);
+    if (key == "fingerprint")
+      read_.fingerprint = given.choice(fingerprint_kind_named, R"("morgan" or "atom-pair")");
     if (key == "read_as") read_words(given);
     if (key == "scale") read_scale(given);
     if (key == "plate") read_plate(given);
@@ -236,12 +244,6 @@ class settings_reader {
         member.must_be(lists ? "one or more levels" : "one level");
     }
     return found;
-  }
-
-  void read_fingerprint(const entry& given) {
-    const auto kind = fingerprint_kind_named(given.text());
-    if (!kind) given.must_be(R"("morgan" or "atom-pair")");
-    read_.fingerprint = *kind;
   }
 
   void read_words(const entry& given) {
@@ -314,6 +316,17 @@ class settings_reader {
 };
 
 }  // namespace
+
+std::string_view name_of(goal aim) {
+  if (aim == goal::hits) return "hits";
+  return aim == goal::best ? "best" : "map";
+}
+
+std::optional<goal> goal_named(std::string_view name) {
+  for (const goal aim : {goal::hits, goal::best, goal::map})
+    if (name_of(aim) == fold(name)) return aim;
+  return std::nullopt;
+}
 
 settings parse_settings(std::string_view text, const std::string& origin) {
   try {

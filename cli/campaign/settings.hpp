@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/ready/goal.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,6 +14,10 @@
 #include "screen/rows.hpp"
 
 namespace atl::cli {
+
+/// The goal called "hits", "best" or "map".
+std::optional<goal> goal_named(std::string_view name);
+std::string_view name_of(goal aim);
 
 /// A level as campaign.toml spells it.
 struct level_setting {
@@ -51,12 +56,12 @@ struct scale_settings {
 /// The content of campaign.toml. Files are named as written, relative to the campaign's folder.
 struct settings {
   std::string outcome;
-  std::string goal = "hits";
+  goal aim = goal::hits;
   std::string strategy = "auto";
   std::uint64_t seed = 0;
   bool minimize = false;
   std::optional<double> hit;
-  std::optional<double> beta;
+  double beta = 0.5;
   std::optional<std::size_t> per;  ///< The position of a factor.
   std::string candidates;
   fingerprint_kind fingerprint = fingerprint_kind::morgan;

@@ -37,8 +37,9 @@ std::vector<std::size_t> descriptor_columns(const table& source, const feature_c
     if (!reserved && !is_notes_heading(heading) && is_mostly_numbers(source, column))
       columns.push_back(column);
   }
-  std::ranges::stable_sort(columns, {},
-                           [&](std::size_t column) { return fold_heading(source.headings()[column]); });
+  std::ranges::sort(columns, {}, [&](std::size_t column) {
+    return std::pair(fold_heading(source.headings()[column]), column);
+  });
   columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
   return columns;
 }

@@ -1,8 +1,6 @@
 #include "screen/screen.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -162,24 +160,20 @@ level_book book_for(const table& rows, std::size_t column, const screen_options&
   return {heading, std::move(own)};
 }
 
-/// By reaction. Repeats go by a hash of their outcome, as the outcome itself would hint at the better one.
 std::vector<std::size_t> canonical_order(const observations& found) {
   std::vector<std::size_t> order(found.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
-  const auto hash = [&](std::size_t row) {
-    return hash_reaction(std::bit_cast<std::uint32_t>(static_cast<float>(found[row].outcome)),
-                         found.reactions()[row]);
-  };
-  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
     const auto x = found.reactions()[a], y = found.reactions()[b];
-    return std::ranges::equal(x, y) ? hash(a) < hash(b) : precedes(x, y);
+    if (!std::ranges::equal(x, y)) return precedes(x, y);
+    return std::pair(found[a].outcome, a) < std::pair(found[b].outcome, b);
   });
   return order;
 }
 
 }  // namespace
 
-screen load_screen(const screen_options& options, const execution& run) {
+loaded_screen load_screen(const screen_options& options, const execution& run) {
   if (!options.reagents.empty() && !fs::is_directory(options.reagents))
     refuse("--reagents: {} is not a folder", options.reagents.string());
   auto expected = options.factors;
@@ -226,12 +220,10 @@ screen load_screen(const screen_options& options, const execution& run) {
   for (std::size_t i = 0; i < as_read.size(); ++i)
     results.add(finished.renumber(as_read.reactions()[i]), as_read[i]);
   const auto order = canonical_order(results);
-  results = results.select(order);
-  screen loaded{.space = listed_space(std::move(finished.factors), results.reactions()),
-                .results = std::move(results),
-                .sources = std::move(sources),
-                .details = std::move(finished.details),
-                .remarks = std::move(remarks)};
+  loaded_screen loaded{
+      .data = {std::move(finished.factors), results.select(order), std::move(sources), options.minimize},
+      .details = std::move(finished.details),
+      .remarks = std::move(remarks)};
   const auto group = options.group_by.empty() ? std::nullopt : rows.find(options.group_by);
   for (const auto i : order) {
     loaded.file_rows.push_back(rows_read[i]);

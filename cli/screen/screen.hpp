@@ -1,8 +1,7 @@
 #pragma once
 
 #include <atl/execution.hpp>
-#include <atl/space/observations.hpp>
-#include <atl/space/space.hpp>
+#include <atl/study/screen.hpp>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -20,22 +19,21 @@ struct screen_options {
   std::filesystem::path reagents;    ///< The folder of reagent tables; by default the screen's own.
   feature_kind features = feature_kind::descriptors;  ///< Used where a table has a choice.
   fingerprint_kind fingerprint = fingerprint_kind::morgan;
+  bool minimize = false;
   std::string sheet;
   std::vector<std::filesystem::path> sources;
-  std::string group_by;  ///< A column to read into `screen::groups`.
+  std::string group_by;  ///< A column to read into `loaded_screen::groups`.
 };
 
 /// A finished screen. Its factors, levels and rows are sorted, whatever their order in the files.
-struct screen {
-  listed_space space;                   ///< One candidate per result, in the same order.
-  observations results;                 ///< The rows that have an outcome.
+struct loaded_screen {
+  screen data;                          ///< Only the rows that have an outcome.
   std::vector<std::size_t> file_rows;   ///< For each result, its row of data in the file, from 0.
   std::vector<std::string> groups;      ///< For each result, its cell in the column `group_by`.
-  std::vector<observations> sources;    ///< As in `screen_options::sources`.
   std::vector<factor_details> details;  ///< By factor.
   notes remarks;                        ///< Each factor's encoding, and whatever was left out or assumed.
 };
 
-screen load_screen(const screen_options& options, const execution& run = {});
+loaded_screen load_screen(const screen_options& options, const execution& run = {});
 
 }  // namespace atl::cli

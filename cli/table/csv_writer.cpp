@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "table/number.hpp"
@@ -22,9 +21,11 @@ csv_writer& csv_writer::text(std::string_view value) {
 
 csv_writer& csv_writer::exact(double value) { return field(format_number(value)); }
 
-csv_writer& csv_writer::estimate(double value) {
-  return std::isnan(value) ? blank() : field(fmt::format("{:.6g}", value + 0.0));
+csv_writer& csv_writer::estimate(double value, int digits) {
+  return field(fmt::format("{:.{}g}", value + 0.0, digits));
 }
+
+csv_writer& csv_writer::count(std::size_t value) { return field(std::to_string(value)); }
 
 csv_writer& csv_writer::blank() { return field(""); }
 

@@ -12,8 +12,9 @@ class csv_writer {
   csv_writer& text(std::string_view value);
   /// Adds a number that reads back exactly.
   csv_writer& exact(double value);
-  /// Adds an estimate, to six significant digits. NaN leaves the cell blank.
-  csv_writer& estimate(double value);
+  /// Adds an estimate, rounded to some significant digits.
+  csv_writer& estimate(double value, int digits = 6);
+  csv_writer& count(std::size_t value);
   csv_writer& blank();
   csv_writer& end_row();
 

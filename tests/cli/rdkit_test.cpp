@@ -1,6 +1,6 @@
-#include <GraphMol/Fingerprints/MorganFingerprints.h>
-
 #include <atl/ext/rdkit.hpp>
+
+#include <GraphMol/Fingerprints/MorganFingerprints.h>
 
 #include "catch.hpp"
 

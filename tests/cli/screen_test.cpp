@@ -17,13 +17,13 @@ strings level_names(const factor& levels) {
   return names;
 }
 
-screen load(const scratch& folder, const std::string& rows, screen_options options = {}) {
+loaded_screen load(const scratch& folder, const std::string& rows, screen_options options = {}) {
   options.file = folder.write("screen.csv", rows);
   options.outcome = "yield";
   return load_screen(options);
 }
 
-std::string remarks_of(const screen& loaded) {
+std::string remarks_of(const loaded_screen& loaded) {
   std::string text;
   for (const auto& remark : loaded.remarks) text += remark + '\n';
   return text;
@@ -35,11 +35,10 @@ TEST_CASE("a screen is the same in any order of rows and columns") {
   const scratch folder;
   const auto one = load(folder, "ligand,heat,yield\nb,100,1\nNone,25,2\nb,25.0,\nA,9,3\nb,100,4\n");
   const auto two = load(folder, "Yield;Heat;Ligand\n4;1e2;b\n3;9,0;A\n1;100;b\n2;25;None\n");
-  CHECK(level_names(one.space[0]) == strings{"9", "25", "100"});
-  CHECK(level_names(one.space[1]) == strings{"A", "b", "None"});
-  CHECK(one.results.reactions() == two.results.reactions());
-  CHECK(one.results.outcomes() == two.results.outcomes());
-  CHECK(*one.space.listed() == one.results.reactions());
+  CHECK(level_names(one.data.factors[0]) == strings{"9", "25", "100"});
+  CHECK(level_names(one.data.factors[1]) == strings{"A", "b", "None"});
+  CHECK(one.data.rows.reactions() == two.data.rows.reactions());
+  CHECK(one.data.rows.outcomes() == two.data.rows.outcomes());
   CHECK(one.file_rows[0] == 3);
   CHECK_THAT(remarks_of(one), mentions("left out 1 row") && mentions("heat: 3 levels, numeric"));
 }
@@ -49,18 +48,18 @@ TEST_CASE("an index or a second outcome is not taken for a factor") {
   std::string rows = "entry,ligand,yield\n";
   for (int i = 0; i < 8; ++i) rows += fmt::format("{},{},5\n", i, i % 2 == 0 ? "A" : "B");
   CHECK_THROWS_WITH(load(folder, rows), mentions("\"entry\"") && mentions("--factors"));
-  CHECK(load(folder, rows, {.factors = {"ligand"}}).space.width() == 1);
+  CHECK(load(folder, rows, {.factors = {"ligand"}}).data.factors.size() == 1);
   CHECK_THROWS_WITH(load(folder, rows, {.factors = {"ligand", "yield"}}),
                     mentions("both the outcome and a factor"));
 }
 
 TEST_CASE("without a table, a rare spelling is a slip and an even split is a question") {
   const scratch folder;
-  CHECK(level_names(load(folder, "ligand,yield\nXPhos,1\nxphos,2\nXPhos,3\nX Phos,4\n").space[0]) ==
+  CHECK(level_names(load(folder, "ligand,yield\nXPhos,1\nxphos,2\nXPhos,3\nX Phos,4\n").data.factors[0]) ==
         strings{"XPhos"});
   CHECK_THROWS_WITH(load(folder, "metal,yield\nCo,1\nCO,2\n"), mentions("differs only in case"));
   folder.write("metal.csv", "name\nCo\nCO\n");
-  CHECK(load(folder, "metal,yield\nCo,1\nCO,2\n").space[0].size() == 2);
+  CHECK(load(folder, "metal,yield\nCo,1\nCO,2\n").data.factors[0].size() == 2);
   CHECK_THROWS_WITH(load(folder, "metal,yield\nco,1\n"), mentions("fits several levels"));
 }
 
@@ -68,14 +67,14 @@ TEST_CASE("a reagent table gives descriptors, fingerprints or neither") {
   const scratch folder;
   folder.write("base.csv", "name,smiles,pKa,cas\nTEA,CCN(CC)CC,10.8,121-44-8\nnone,,0,\n");
   const std::string rows = "base,yield\ntea,1\nnone,2\n";
-  const auto described = load(folder, rows).space[0];
+  const auto described = load(folder, rows).data.factors[0];
   CHECK(described.columns() == strings{"pKa"});
   CHECK(described.values(described.at("TEA"))[0] == 10.8F);
-  CHECK(load(folder, rows, {.features = feature_kind::smiles}).space[0].width() == 1024);
+  CHECK(load(folder, rows, {.features = feature_kind::smiles}).data.factors[0].width() == 1024);
   CHECK(load(folder, rows, {.features = feature_kind::smiles, .fingerprint = fingerprint_kind::atom_pair})
-            .space[0]
+            .data.factors[0]
             .width() == 2048);
-  CHECK(load(folder, rows, {.features = feature_kind::one_hot}).space[0].kind() == encoding::one_hot);
+  CHECK(load(folder, rows, {.features = feature_kind::one_hot}).data.factors[0].kind() == encoding::one_hot);
 }
 
 TEST_CASE("a faulty reagent table is refused with its place") {
@@ -95,8 +94,8 @@ TEST_CASE("a faulty reagent table is refused with its place") {
 TEST_CASE("a smiles column is its own table, in which case matters") {
   const scratch folder;
   const auto loaded = load(folder, "SMILES,yield\nc1ccccc1,1\nC1CCCCC1,2\n");
-  CHECK(loaded.space[0].kind() == encoding::fingerprints);
-  CHECK(level_names(loaded.space[0]) == strings{"C1CCCCC1", "c1ccccc1"});
+  CHECK(loaded.data.factors[0].kind() == encoding::fingerprints);
+  CHECK(level_names(loaded.data.factors[0]) == strings{"C1CCCCC1", "c1ccccc1"});
 }
 
 TEST_CASE("a source may have other levels and lack a factor") {
@@ -104,9 +103,10 @@ TEST_CASE("a source may have other levels and lack a factor") {
   folder.write("base.csv", "name,pKa\nTEA,10\nDBU,12\n");
   const auto source = folder.write("old.csv", "base,yield\nMTBD,7\nDBU,8\n");
   const auto loaded = load(folder, "base,heat,yield\nTEA,25,1\nDBU,60,2\n", {.sources = {source}});
-  const auto& base = loaded.space[0];
+  const auto& base = loaded.data.factors[0];
   CHECK(base.retired() == std::vector{base.at("MTBD")});
-  CHECK(loaded.space.describe(loaded.sources.at(0).reactions()[1]) == "MTBD, (not recorded)");
-  CHECK(loaded.sources[0].outcomes() == std::vector{8.0, 7.0});
+  CHECK(product_space(loaded.data.factors).describe(loaded.data.sources.at(0).reactions()[1]) ==
+        "MTBD, (not recorded)");
+  CHECK(loaded.data.sources[0].outcomes() == std::vector{8.0, 7.0});
   CHECK_THAT(remarks_of(loaded), mentions("known but not offered: \"MTBD\""));
 }

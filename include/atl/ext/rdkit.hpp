@@ -3,6 +3,14 @@
 /// \file
 /// Fingerprints from SMILES. Link RDKit's Fingerprints, SmilesParse, GraphMol, DataStructs and RDGeneral.
 
+// RDKit includes Boost.MPL, whose enum arithmetic before Boost 1.81 is an error to clang 16 to 19.
+#if defined(__clang__) && __clang_major__ >= 16 && __clang_major__ <= 19
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#include <boost/mpl/integral_c.hpp>
+#pragma clang diagnostic pop
+#endif
+
 #include <DataStructs/ExplicitBitVect.h>
 #include <GraphMol/Fingerprints/AtomPairGenerator.h>
 #include <GraphMol/Fingerprints/FingerprintGenerator.h>
@@ -130,7 +138,9 @@ inline std::vector<std::size_t> earlier_copies(const std::vector<std::uint64_t>&
   const auto row = [&](std::size_t i) { return std::span(packed).subspan(i * words, words); };
   std::vector<std::size_t> order(packed.size() / words);
   std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::ranges::lexicographical_compare, row);
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+    return std::ranges::equal(row(a), row(b)) ? a < b : std::ranges::lexicographical_compare(row(a), row(b));
+  });
   std::vector<std::size_t> copies(order.size());
   for (std::size_t i = 1; i < order.size(); ++i) {
     if (std::ranges::equal(row(order[i]), row(order[i - 1]))) copies[order[i]] = copies[order[i - 1]] + 1;

@@ -1,0 +1,43 @@
+#include "campaign/loop.hpp"
+
+#include <map>
+
+namespace atl::cli {
+namespace {
+
+any_strategy strategy_of(const campaign_folder& folder) {
+  try {
+    return make_strategy(folder.config.strategy, folder.config.aim, folder.config.beta);
+  } catch (const input_error& error) {
+    refuse("{}: {}", settings_file(folder.path).string(), error.what());
+  }
+}
+
+}  // namespace
+
+campaign_loop open_loop(const campaign_folder& folder) {
+  campaign_loop loop(folder.space, strategy_of(folder),
+                     {.seed = folder.config.seed, .minimize = folder.config.minimize});
+  for (const auto& source : folder.sources) loop.transfer_from(source);
+  std::map<batch_number, observations> results;
+  std::map<batch_number, reaction_list> pending;
+  for (const auto& each : folder.experiments) {
+    const auto batch = each.where ? static_cast<batch_number>(each.where->plate) : unplanned;
+    if (each.state == well_state::done) results[batch].add(each.levels, {.outcome = each.outcome});
+    if (each.state == well_state::pending) pending[batch].push_back(each.levels);
+  }
+  // Results go first, or one would settle a replicate that is still pending.
+  for (const auto& [batch, found] : results) loop.tell(found, batch);
+  for (const auto& [batch, wells] : pending) loop.reserve(wells, batch);
+  return loop;
+}
+
+ask_options next_plate(const campaign_folder& folder, const execution& run) {
+  ask_options how{.number = static_cast<batch_number>(folder.last_plate + 1), .run = run};
+  for (const auto& [f, most] : folder.config.max_levels) how.limits.max_levels[folder.space[f].name()] = most;
+  if (folder.config.per) how.limits.per = folder.space[*folder.config.per].name();
+  for (const auto& each : folder.controls) how.fixed.push_back(each.levels);
+  return how;
+}
+
+}  // namespace atl::cli

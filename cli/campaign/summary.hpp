@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atl/study/forecast.hpp>
+#include <atl/study/status.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "campaign/loop.hpp"
+
+namespace atl::cli {
+
+/// Experiments by state. The four counts do not overlap.
+struct tally {
+  std::size_t results = 0, pending = 0, lost = 0, skipped = 0;
+  std::size_t hits = 0;  ///< Results other than controls that reach `hit`; 0 if campaign.toml sets none.
+  std::optional<double> best;
+};
+
+/// One control's results, by plate.
+struct control_history {
+  well at;
+  reaction levels;
+  std::map<std::size_t, double> outcomes;
+};
+
+/// Where a campaign stands: what `atl status` and `atl report` show.
+struct campaign_summary {
+  tally total;
+  std::map<std::size_t, tally> plates;
+  std::optional<tally> by_hand;
+  std::uint64_t remaining = 0;          ///< Candidates that are neither run nor pending.
+  std::vector<tested_conditions> best;  ///< Best first; with `per`, the best of each level.
+  std::optional<foresight> last_plate;
+  std::vector<source_report> sources;
+  std::vector<control_history> controls;
+  std::optional<plate_forecast> next_plate;  ///< For a plate as large as the last one.
+  std::optional<bool> worth_running;         ///< Unknown if there is no forecast.
+  std::string advice;                        ///< On another plate, in a sentence or two.
+};
+
+campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
+                                    const execution& run = {});
+
+/// The check of the last plate, in a sentence.
+std::string describe(const std::optional<foresight>& check);
+/// A verdict on a source in a word, as JSON has it.
+std::string_view name_of(verdict judged);
+/// A verdict on a source, as a clause that follows its name.
+std::string describe(const source_report& report);
+
+}  // namespace atl::cli

@@ -1,0 +1,102 @@
+#include <atl/study/backtest.hpp>
+
+#include "commands/commands.hpp"
+#include "commands/terminal.hpp"
+#include "engines/engine.hpp"
+#include "table/csv_writer.hpp"
+#include "table/files.hpp"
+
+namespace atl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Fails before the replay, not after it.
+void check_output(const fs::path& file, const screen_options& inputs) {
+  if (fs::is_directory(file) || (file.has_parent_path() && !fs::is_directory(file.parent_path())))
+    refuse("cannot write {}: it must be a file in a folder that exists", file.string());
+  std::error_code missing;
+  const auto is_file = [&](const fs::path& input) { return fs::equivalent(input, file, missing); };
+  if (is_file(inputs.file) || std::ranges::any_of(inputs.sources, is_file))
+    refuse("{} holds results, so it is never written over", file.string());
+}
+
+std::string metrics_csv(const backtest_arguments& arguments, std::span<const backtest_result> results) {
+  constexpr int digits = 10;
+  std::vector<std::pair<std::string_view, double round_score::*>> metrics{{"hits", &round_score::hits},
+                                                                          {"best", &round_score::best}};
+  if (arguments.aim == goal::map)
+    metrics.insert(metrics.end(), {{"rmse", &round_score::rmse}, {"rmse_all", &round_score::rmse_all}});
+  csv_writer out;
+  out.text("strategy").text("round").text("experiments").text("metric").text("mean").text("sem").end_row();
+  for (std::size_t s = 0; s < results.size(); ++s) {
+    for (std::size_t i = 0; i < results[s].rounds.size(); ++i) {
+      for (const auto& [name, metric] : metrics) {
+        const auto [number, experiments] = results[s].rounds[i];
+        const auto found = results[s].at(metric, i);
+        out.text(arguments.strategies[s]).count(number).count(experiments).text(name);
+        out.estimate(found.mean, digits).estimate(found.sem, digits).end_row();
+      }
+    }
+  }
+  return out.take();
+}
+
+std::string trace_csv(const backtest_arguments& arguments, std::span<const backtest_result> results,
+                      const loaded_screen& loaded) {
+  csv_writer out;
+  out.text("strategy").text("repeat").text("round").text("row").end_row();
+  for (std::size_t s = 0; s < results.size(); ++s) {
+    for (std::size_t repeat = 0; repeat < results[s].repeats.size(); ++repeat) {
+      std::size_t pick = 0;
+      for (const auto& [number, experiments] : results[s].rounds) {
+        for (; pick < experiments; ++pick) {
+          const auto row = loaded.file_rows[results[s].repeats[repeat].picks[pick]];
+          out.text(arguments.strategies[s]).count(repeat).count(number).count(row).end_row();
+        }
+      }
+    }
+  }
+  return out.take_file();
+}
+
+void say_hits(const screen& finished, double hit) {
+  const auto hits = std::ranges::count_if(finished.rows.results(), [&](const result& each) {
+    return is_hit(each.outcome, hit, finished.minimize);
+  });
+  say(fmt::format("{} of {} rows are hits: {:g} or {}", hits, finished.rows.size(), hit,
+                  finished.minimize ? "lower" : "higher"));
+}
+
+}  // namespace
+
+void run_backtest(const backtest_arguments& arguments) {
+  const auto& replay = arguments.replay;
+  std::vector<any_strategy> strategies;
+  strategies.reserve(arguments.strategies.size());
+  for (const auto& name : arguments.strategies)
+    strategies.push_back(make_strategy(name, arguments.aim, arguments.beta));
+  if (!arguments.trace.empty()) check_output(arguments.trace, replay.screen);
+
+  progress_bar bar;
+  const auto loaded = load_screen(replay.screen, bar.run(replay.threads));
+  say(loaded.remarks);
+  const backtest_options options{
+      .initial = arguments.initial.value_or(loaded.data.sources.empty() ? arguments.batch : 0),
+      .batch = arguments.batch,
+      .rounds = arguments.rounds,
+      .repeats = arguments.repeats,
+      .hit = arguments.hit,
+      .errors = arguments.aim == goal::map,
+      .seed = replay.seed,
+      .run = bar.run(replay.threads)};
+  std::vector<backtest_result> results;
+  results.reserve(strategies.size());
+  for (const auto& plan : strategies) results.push_back(backtest(loaded.data, plan, options));
+
+  say_hits(loaded.data, results.front().hit);
+  print(metrics_csv(arguments, results));
+  if (!arguments.trace.empty()) replace_file(arguments.trace, trace_csv(arguments, results, loaded));
+}
+
+}  // namespace atl::cli

@@ -1,0 +1,169 @@
+#include <nlohmann/json.hpp>
+
+#include "campaign/summary.hpp"
+#include "commands/commands.hpp"
+#include "commands/terminal.hpp"
+#include "table/text.hpp"
+
+namespace atl::cli {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+template <class Value>
+json or_null(const std::optional<Value>& value) {
+  return value ? json(*value) : json();
+}
+
+json levels_json(const campaign_folder& folder, reaction_view levels) {
+  json named;
+  for (std::size_t f = 0; f < levels.size(); ++f)
+    named[folder.space[f].name()] = folder.details[f].numeric() ? json(folder.details[f].values[levels[f]])
+                                                                : json(folder.space[f].level_name(levels[f]));
+  return named;
+}
+
+json tally_json(const tally& counts, const settings& config) {
+  return {{"results", counts.results},
+          {"pending", counts.pending},
+          {"lost", counts.lost},
+          {"skipped", counts.skipped},
+          {"hits", config.hit ? json(counts.hits) : json()},
+          {"best_outcome", or_null(counts.best)}};
+}
+
+json status_json(const campaign_folder& folder, const campaign_summary& found) {
+  const auto& config = folder.config;
+  auto out = tally_json(found.total, config);
+  out["remaining"] = found.remaining;
+  out["goal"] = name_of(config.aim);
+  out["outcome"] = config.outcome;
+  for (const auto* key : {"plates", "best", "sources", "controls"}) out[key] = json::array();
+  for (const auto& [number, counts] : found.plates) {
+    json plate{{"plate", number}};
+    plate.update(tally_json(counts, config));
+    out["plates"].push_back(std::move(plate));
+  }
+  out["by_hand"] = found.by_hand ? tally_json(*found.by_hand, config) : json();
+  for (const auto& each : found.best)
+    out["best"].push_back({{"conditions", levels_json(folder, each.levels)},
+                           {"runs", each.runs},
+                           {"mean", each.observed.mean},
+                           {"sd", each.runs > 1 ? json(each.observed.sd) : json()},
+                           {"predicted", each.predicted.mean},
+                           {"uncertainty", each.predicted.uncertainty}});
+  for (std::size_t i = 0; i < found.sources.size(); ++i)
+    out["sources"].push_back({{"file", config.sources[i].file},
+                              {"verdict", name_of(found.sources[i].verdict)},
+                              {"agreement", found.sources[i].effect.mean},
+                              {"sd", found.sources[i].effect.sd}});
+  for (const auto& each : found.controls) {
+    auto outcomes = json::array();
+    for (const auto& [plate, outcome] : each.outcomes)
+      outcomes.push_back({{"plate", plate}, {"outcome", outcome}});
+    out["controls"].push_back(
+        {{"well", each.at.name()}, {"conditions", levels_json(folder, each.levels)}, {"outcomes", outcomes}});
+  }
+  const auto& check = found.last_plate;
+  out["last_plate"] = !check ? json()
+                             : json{{"plate", check->batch},
+                                    {"better_than_chance", check->beats_chance()},
+                                    {"rank_correlation", check->rank_correlation},
+                                    {"p_value", check->p_value}};
+  const auto& next = found.next_plate;
+  out["next_plate"] = !next ? json()
+                            : json{{"wells", next->wells},
+                                   {"hit", next->hit},
+                                   {"expected_hits", next->expected_hits},
+                                   {"expected_gain", next->expected_gain}};
+  out["worth_running"] = or_null(found.worth_running);
+  out["advice"] = found.advice;
+  return out;
+}
+
+/// Indented columns, each as wide as its widest cell.
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows)
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("  {:<{}}", row[i], widths[i]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string progress_text(const campaign_summary& found, const settings& config) {
+  const auto& total = found.total;
+  auto text =
+      fmt::format("{}, {} pending, {} lost, {} skipped. {} left to try.\n", count_of(total.results, "result"),
+                  total.pending, total.lost, total.skipped, count_of(found.remaining, "reaction"));
+  std::vector<std::vector<std::string>> rows{
+      {"plate", "results", "pending", "lost", "skipped", "best", config.hit ? "hits" : ""}};
+  const auto add = [&](const std::string& label, const tally& counts) {
+    rows.push_back({label, std::to_string(counts.results), std::to_string(counts.pending),
+                    std::to_string(counts.lost), std::to_string(counts.skipped),
+                    counts.best ? fmt::format("{:.4g}", *counts.best) : "",
+                    config.hit ? std::to_string(counts.hits) : ""});
+  };
+  for (const auto& [number, counts] : found.plates) add(std::to_string(number), counts);
+  if (found.by_hand) add("by hand", *found.by_hand);
+  return rows.size() > 1 ? text + aligned(rows) : text;
+}
+
+std::string best_text(const campaign_folder& folder, const campaign_summary& found) {
+  if (found.best.empty()) return "";
+  std::vector<std::vector<std::string>> rows(1);
+  for (const auto& each : folder.space.factors()) rows[0].push_back(each.name());
+  rows[0].insert(rows[0].end(), {folder.config.outcome, "runs", "predicted"});
+  for (const auto& each : found.best) {
+    auto& row = rows.emplace_back();
+    for (std::size_t f = 0; f < each.levels.size(); ++f)
+      row.push_back(folder.space[f].level_name(each.levels[f]));
+    row.push_back(fmt::format("{:.4g}", each.observed.mean) +
+                  (each.runs > 1 ? fmt::format(" +- {:.3g}", each.observed.sd) : ""));
+    row.push_back(std::to_string(each.runs));
+    row.push_back(fmt::format("{:.4g} +- {:.3g}", each.predicted.mean, each.predicted.uncertainty));
+  }
+  const auto& per = folder.config.per;
+  return fmt::format("\nBest conditions so far{}:\n{}", per ? ", for each " + folder.space[*per].name() : "",
+                     aligned(rows));
+}
+
+std::string controls_text(const campaign_summary& found) {
+  std::string text;
+  for (const auto& each : found.controls) {
+    if (each.outcomes.empty()) continue;
+    text += "Control " + each.at.name();
+    for (const char* joint = ": "; const auto& [plate, outcome] : each.outcomes)
+      text += fmt::format("{}{:.4g} on plate {}", std::exchange(joint, ", "), outcome, plate);
+    const double drift = each.outcomes.rbegin()->second - each.outcomes.begin()->second;
+    text += each.outcomes.size() > 1 ? fmt::format(" (drift {:+.3g}).\n", drift) : ".\n";
+  }
+  return text;
+}
+
+std::string status_text(const campaign_folder& folder, const campaign_summary& found) {
+  auto text = progress_text(found, folder.config) + best_text(folder, found) + '\n' + controls_text(found);
+  text += describe(found.last_plate) + '\n';
+  for (std::size_t i = 0; i < found.sources.size(); ++i)
+    text += fmt::format("The source {} {}.\n", folder.config.sources[i].file, describe(found.sources[i]));
+  return text + found.advice + '\n';
+}
+
+}  // namespace
+
+void run_status(const folder_options& options, bool as_json) {
+  progress_bar bar;
+  const auto run = bar.run(options.threads);
+  const auto folder = load_campaign(options.folder, run);
+  say(folder.remarks);
+  for (std::size_t f = 0; f < folder.space.width(); ++f)
+    say(fmt::format("{}: {}", folder.space[f].name(), folder.details[f].encoding));
+  const auto found = summarize_campaign(folder, open_loop(folder), run);
+  print(as_json ? status_json(folder, found).dump(2) + '\n' : status_text(folder, found));
+}
+
+}  // namespace atl::cli

@@ -1,0 +1,123 @@
+// The commands that print predictions: suggest and predict.
+
+#include "campaign/layout.hpp"
+#include "campaign/loop.hpp"
+#include "commands/commands.hpp"
+#include "commands/terminal.hpp"
+#include "table/files.hpp"
+#include "table/limits.hpp"
+#include "table/text.hpp"
+
+namespace atl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Ends a row. `predictions` is empty while there are no results.
+void write_prediction(csv_writer& out, std::span<const prediction> predictions, std::size_t row) {
+  if (predictions.empty()) {
+    out.blank().blank().end_row();
+  } else {
+    out.estimate(predictions[row].mean).estimate(predictions[row].uncertainty).end_row();
+  }
+}
+
+std::string plate_csv(const campaign_folder& folder, std::size_t number,
+                      const std::vector<planned_well>& wells, const campaign_loop& loop,
+                      const execution& run) {
+  reaction_list rows;
+  for (const auto& each : wells) rows.push_back(each.levels);
+  const auto predictions = loop.predict(rows, run);
+  csv_writer out;
+  write_headings(out.text("plate").text("well"), folder);
+  out.text(folder.config.outcome).text("predicted").text("uncertainty").end_row();
+  for (std::size_t i = 0; i < wells.size(); ++i) {
+    write_levels(out.count(number).text(wells[i].at.name()), folder, wells[i].levels);
+    write_prediction(out.blank(), predictions, i);
+  }
+  return out.take_file();
+}
+
+/// The stocks go first, so that every plate has its list. One left by a kill is replaced by the next run.
+void save_plate(const fs::path& plate_file, std::string_view plate, const fs::path& stock_file,
+                std::string_view stocks) {
+  fs::create_directories(plate_file.parent_path());
+  fs::create_directories(stock_file.parent_path());
+  replace_file(stock_file, stocks);
+  try {
+    create_file(plate_file, plate);
+  } catch (const std::system_error&) {
+    std::error_code ignored;
+    fs::remove(stock_file, ignored);
+    throw;
+  }
+}
+
+reaction_list every_candidate(const space& where) {
+  const pool candidates(where);
+  if (const auto count = candidates.count(); count > limits::listed_predictions)
+    refuse(
+        "the campaign has {} candidates, more than the limit of {} for a full list; ask for the best with "
+        "--top",
+        count, limits::listed_predictions);
+  return candidates.all();
+}
+
+}  // namespace
+
+void run_suggest(const folder_options& options, std::size_t batch) {
+  const folder_lock only_run(options.folder);
+  progress_bar bar;
+  const auto run = bar.run(options.threads);
+  const auto folder = load_campaign(options.folder, run);
+  say(folder.remarks);
+  if (folder.last_plate >= limits::plate_number) refuse("plate numbers end at {}", limits::plate_number);
+  const auto shape = shape_for(folder, batch);
+  const auto loop = open_loop(folder);
+  const auto picks = loop.preview(batch - folder.controls.size(), next_plate(folder, run));
+  if (picks.empty())
+    refuse("no reaction is left to suggest: all are run, pending, excluded or not available");
+
+  const auto wells = lay_out(folder, shape, picks);
+  const auto plate_file = folder.path / "plates" / fmt::format("plate-{:03}.csv", picks.number);
+  const auto stock_file = folder.path / "stocks" / fmt::format("stocks-{:03}.csv", picks.number);
+  save_plate(plate_file, plate_csv(folder, picks.number, wells, loop, run), stock_file,
+             stock_list(folder, wells));
+  if (wells.size() < batch)
+    say(fmt::format("Only {} left, so the plate has fewer wells than asked for.",
+                    count_of(picks.size(), "new reaction")));
+  say(fmt::format("Plate {} has {}. The stocks to prepare are in {}", picks.number,
+                  count_of(wells.size(), "well"), stock_file.string()));
+  print(plate_file.string() + '\n');
+}
+
+void run_predict(const folder_options& options, std::optional<std::size_t> top) {
+  progress_bar bar;
+  const auto run = bar.run(options.threads);
+  const auto folder = load_campaign(options.folder, run);
+  say(folder.remarks);
+  const auto loop = open_loop(folder);
+  const auto chosen = top ? loop.best(*top, run) : selection{every_candidate(folder.space)};
+  if (loop.model(run) == nullptr) {
+    say(top ? "There are no results yet, so these are a random draw with no predictions."
+            : "There are no results yet, so the predictions are blank.");
+  } else if (top && !chosen.proven) {
+    say("The space is too large to search in full, so better candidates may exist.");
+  }
+
+  csv_writer out;
+  write_headings(out, folder);
+  print(out.text("predicted").text("uncertainty").end_row().take());
+  constexpr std::size_t rows_at_once = std::size_t{1} << 17;
+  for (std::size_t first = 0; first < chosen.reactions.size(); first += rows_at_once) {
+    const auto rows = chosen.reactions.view().slice(first, rows_at_once);
+    const auto predictions = loop.predict(rows, run);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      write_levels(out, folder, rows[i]);
+      write_prediction(out, predictions, i);
+    }
+    print(out.take());
+  }
+}
+
+}  // namespace atl::cli
