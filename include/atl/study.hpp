@@ -4,7 +4,12 @@
 /// Replays, cross-validation and the analyses of a campaign.
 
 #include <atl/study/backtest.hpp>
+#include <atl/study/controls.hpp>
+#include <atl/study/cross_validation.hpp>
 #include <atl/study/forecast.hpp>
+#include <atl/study/metrics.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>
 #include <atl/study/status.hpp>
+#include <atl/study/sweep.hpp>
+#include <atl/study/transfer.hpp>
