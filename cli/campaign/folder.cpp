@@ -123,6 +123,8 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   settle_scales(files.sheets, config.scale);
   auto experiments = reconcile(files.sheets, books);
 
+  for (const auto& entry : config.scale.by_plate) files.last_plate = std::max(files.last_plate, entry.first);
+
   finished_factors finished(books, config.fingerprint, run);
   for (auto& source : sources) source = renumber(source, finished);
   for (auto& each : controls) each.levels = finished.renumber(each.levels);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "table/csv_reader.hpp"
 #include "table/files.hpp"
@@ -78,7 +79,10 @@ table::table(grid cells, std::span<const std::string> expected) : cells_(std::mo
   for (auto row = header.row + 1; row < cells_.rows(); ++row)
     if (!same_cells(cells_, row, header.row)) rows_.push_back(row);  // Joined files repeat their header.
   if (matches_ == 0) return;  // Not the table that the caller wants, which is the error to report.
-  for (std::size_t row = 0; row < rows(); ++row) check_width(row, cells_.fields(header.row));
+  for (std::size_t row = 0; separator() != 0 && row < rows(); ++row) {
+    check_width(row, cells_.fields(header.row));
+    check_quotes(row, cells_.fields(header.row));
+  }
   check_last_row();
 }
 
@@ -98,6 +102,16 @@ void table::check_width(std::size_t row, std::size_t header_fields) const {
         "{}: {} cells under a header of {}; a value that holds the separator, such as a number with a "
         "decimal comma, needs quotes around it",
         place(row), fields, header_fields);
+}
+
+/// Two stray quotes, such as ditto marks, make one valid cell of all the rows between them.
+void table::check_quotes(std::size_t row, std::size_t header_fields) const {
+  for (const auto& stored : cells_.filled(rows_[row])) {
+    const auto text = cells_.view(stored).text;
+    if (header_fields > 2 && text.ends_with(separator()) &&
+        std::cmp_greater_equal(std::ranges::count(text, separator()), header_fields - 1))
+      refuse("{}: a stray quote (\") swallows the next row; remove it", place(row));
+  }
 }
 
 void table::check_last_row() const {

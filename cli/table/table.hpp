@@ -43,6 +43,7 @@ class table {
 
  private:
   void check_width(std::size_t row, std::size_t header_fields) const;
+  void check_quotes(std::size_t row, std::size_t header_fields) const;
   void check_last_row() const;
 
   grid cells_;

@@ -74,6 +74,7 @@ TEST_CASE("a faulty CSV file is refused with its place and cause") {
       {"ligand,yeild\nA,1\n", R"(no column is called "yield"; the columns are "ligand", "yeild")"},
       {"ligand,yield,yield\nA,1,2\n", "columns 2 and 3 are both called"},
       {"ligand;yield\nA;1\n\"B;2\nC;3\n", "row 3: a cell opens a quote"},
+      {"ligand,yield,notes\nA,1,\"\nB,2,\"\n", "row 2: a stray quote"},
       {"ligand,yield\nA,85,5\n", "row 2: 3 cells under a header of 2"},
       {"ligand,yield,predicted\nA,85,5,\n", "row 2: 4 cells under a header of 3"},
       {"ligand,yield\nA,1\n\xB5,2\n", "row 3: the encoding is not UTF-8"},

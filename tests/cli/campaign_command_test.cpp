@@ -1,0 +1,347 @@
+#include <fmt/format.h>
+
+#include <chrono>
+#include <deque>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <thread>
+
+#include "catch.hpp"
+#include "process.hpp"
+
+using namespace atl::test;
+using nlohmann::json;
+
+namespace {
+
+using strings = std::vector<std::string>;
+
+std::string reaction_in(const record& row) {
+  return fmt::format("{},{},{},{}", row.at("ligand"), row.at("base"), row.at("solvent"),
+                     row.at("temperature"));
+}
+
+/// A simulated yield for the reagents that `atl new` writes.
+double yield_of(const record& row) {
+  static const std::map<std::string, double> effects{
+      {"SPhos", 45},   {"XPhos", 40}, {"RuPhos", 35}, {"JohnPhos", 20}, {"AmPhos", 15},
+      {"PtBu3", 10},   {"K3PO4", 25}, {"Cs2CO3", 18}, {"K2CO3", 12},    {"CsF", 6},
+      {"dioxane", 15}, {"THF", 10},   {"n-BuOH", 5},  {"70", 6},        {"100", 3}};
+  double sum = 2.5;
+  for (const auto* factor : {"ligand", "base", "solvent", "temperature"})
+    if (effects.contains(row.at(factor))) sum += effects.at(row.at(factor));
+  return sum;
+}
+
+std::multiset<std::string> column(const std::vector<record>& rows, const std::string& heading) {
+  std::multiset<std::string> cells;
+  for (const auto& row : rows) cells.insert(row.at(heading));
+  return cells;
+}
+
+std::size_t distinct(const std::vector<record>& rows, const std::string& heading) {
+  const auto cells = column(rows, heading);
+  return std::set(cells.begin(), cells.end()).size();
+}
+
+/// The campaign that `atl new` writes.
+struct example_campaign : scratch {
+  example_campaign() { REQUIRE(run_atl({"new", path()}).status == 0); }
+
+  void set(const std::string& line) const { write("campaign.toml", line + '\n' + read("campaign.toml")); }
+
+  void replace(const std::string& file, const std::string& old_text, const std::string& new_text) const {
+    auto text = read(file);
+    write(file, text.replace(text.find(old_text), old_text.size(), new_text));
+  }
+
+  [[nodiscard]] std::string succeed(strings arguments) const {
+    arguments.insert(arguments.begin() + 1, path());
+    const auto done = run_atl(std::move(arguments));
+    INFO(done.err);
+    REQUIRE(done.status == 0);
+    return done.out;
+  }
+
+  [[nodiscard]] std::string refusal(strings arguments = {"status"}) const {
+    arguments.insert(arguments.begin() + 1, path());
+    const auto done = run_atl(std::move(arguments));
+    REQUIRE(done.status == 2);
+    CHECK(done.out.empty());
+    return done.err;
+  }
+
+  std::vector<record> suggest(int wells) const {
+    const auto printed = succeed({"suggest", "--batch", std::to_string(wells)});
+    return records(read(printed.substr(0, printed.size() - 1)));
+  }
+
+  [[nodiscard]] json status() const { return json::parse(succeed({"status", "--json"})); }
+
+  void export_results(const std::vector<record>& plate, const std::string& name) const {
+    std::string text = "plate,well,yield\n";
+    for (const auto& row : plate)
+      text += fmt::format("{},{},{}\n", row.at("plate"), row.at("well"), yield_of(row));
+    write("plates/" + name, text);
+  }
+
+  /// Checks that plates/ holds nothing but whole plates with no reaction twice, and returns how many.
+  [[nodiscard]] std::size_t whole_plates(std::size_t wells) const {
+    std::set<std::string> reactions;
+    const auto names = list("plates");
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      REQUIRE(names[i] == fmt::format("plate-{:03}.csv", i + 1));
+      for (const auto& row : records(read("plates/" + names[i]))) reactions.insert(reaction_in(row));
+    }
+    REQUIRE(reactions.size() == wells * names.size());
+    return names.size();
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(example_campaign, "a chemist's week") {
+  // Monday: bans, limits, a control and last month's screen.
+  std::string earlier = "ligand;base;solvent;conversion\n";
+  for (const auto* ligand : {"SPhos", "XPhos", "PPh3", "PCy3", "AmPhos", "JohnPhos", "dppf"})
+    for (const auto* base : {"K3PO4", "K2CO3", "NaOH"})
+      for (const auto* solvent : {"dioxane", "DMF"})
+        earlier += fmt::format(
+            "{};{};{};{:.0f}\n", ligand, base, solvent,
+            0.8 *
+                yield_of({{"ligand", ligand}, {"base", base}, {"solvent", solvent}, {"temperature", "70"}}));
+  write("last-month.csv", earlier);
+  set("hit = 70");
+  append("campaign.toml", R"(
+    [plate]
+    max_levels = { temperature = 1, ligand = 8 }
+    [[exclude]]
+    ligand = "XPhos"
+    base = "NaOH"
+    [[control]]
+    well = "D6"
+    ligand = "PPh3"
+    base = "K2CO3"
+    solvent = "DMF"
+    temperature = 70
+    [[source]]
+    file = "last-month.csv"
+    outcome = "conversion"
+    fixed = { temperature = 70 })");
+  std::set<std::string> planned;
+  const auto runnable_plate = [&] {
+    auto plate = suggest(24);
+    REQUIRE(distinct(plate, "well") == 24);
+    CHECK(distinct(plate, "temperature") == 1);
+    CHECK(distinct(plate, "ligand") <= 8);
+    CHECK(reaction_in(plate.back()) == "PPh3,K2CO3,DMF,70");
+    for (const auto& row : std::span(plate).first(23)) {
+      CHECK(planned.insert(reaction_in(row)).second);
+      CHECK_FALSE(reaction_in(row).starts_with("XPhos,NaOH"));
+      CHECK(row.at("ligand") != "dppf");
+    }
+    return plate;
+  };
+  const auto first = runnable_plate();
+  CHECK(read("plates/plate-001.csv")
+            .starts_with("plate,well,ligand,base,solvent,temperature,yield,predicted,uncertainty\n1,A1,"));
+  CHECK_THAT(read("stocks/stocks-001.csv"), mentions("temperature,70,24,A1-A6 B1-B6 C1-C6 D1-D6"));
+  CHECK_THAT(refusal({"suggest", "--batch", "384"}), mentions("max_levels"));
+
+  // Tuesday: a second plate while the first is pending.
+  const auto second = runnable_plate();
+  CHECK(status()["pending"] == 48);
+
+  // Wednesday: the first plate typed into its file, the second as an instrument's workbook of fractions.
+  std::string typed = "plate;well;ligand;base;solvent;temperature;yield;notes\r\n";
+  for (const auto& row : first) {
+    const record odd{{"A1", "lost"}, {"A2", "n.d."}, {"A3", "85%"}};
+    auto line =
+        fmt::format("1,{},{},{},", row.at("well"), reaction_in(row),
+                    odd.contains(row.at("well")) ? odd.at(row.at("well")) : fmt::format("{}", yield_of(row)));
+    std::ranges::replace(line, ',', ';');
+    typed += line + "7\r\n";
+  }
+  planned.erase(reaction_in(first[0]));
+  write("plates/plate-001.csv", typed);
+  CHECK_THAT(refusal(), mentions("plate-001.csv, row 3") && mentions("read_as"));
+  set(R"(read_as = { "n.d." = 0 })");
+
+  std::vector<strings> cells{{"HPLC run 212"}, {"Plate", "Well", "Yield"}};
+  for (const auto& row : second)
+    cells.push_back({number_cell(2), row.at("well"), number_cell(yield_of(row) / 100)});
+  write("plates/hplc.xlsx", workbook({{"Results", sheet_data(cells)}}));
+  CHECK_THAT(refusal(), mentions("scale = { 2 = 100 }"));
+  set("scale = { 2 = 100 }");
+
+  write("plates/by-hand.csv",
+        "ligand,base,solvent,temperature,yield\nSPhos,K3PO4,dioxane,85,97\nSPhso,K3PO4,dioxane,85,99\n");
+  CHECK_THAT(refusal(), mentions("by-hand.csv, row 3") && mentions("\"SPhos\""));
+  replace("plates/by-hand.csv", "SPhso", "SPhos");
+  auto now = status();
+  CHECK(std::vector<int>{now["results"], now["pending"], now["lost"]} == std::vector{49, 0, 1});
+
+  // Thursday: a new ligand and a retired base.
+  append("reagents/ligand.csv", "DavePhos,CN(C)c1ccccc1-c1ccccc1P(C1CCCCC1)C1CCCCC1,yes\n");
+  replace("reagents/base.csv", "([O-])=O,yes\nK2CO3", "([O-])=O,no\nK2CO3");
+  const auto third = runnable_plate();
+  CHECK(column(third, "ligand").contains("DavePhos"));
+  CHECK_FALSE(column(third, "base").contains("K3PO4"));
+  CHECK(read("plates/plate-001.csv") == typed);
+  export_results(third, "third.csv");
+
+  // Friday: where things stand.
+  now = status();
+  CHECK(now["results"] == 73);
+  CHECK(now["best"][0]["conditions"]["temperature"] == 85);
+  CHECK(now["best"][0]["mean"] == 98);
+  CHECK(now["best"][0]["sd"].get<double>() == Approx(std::sqrt(2)));
+  CHECK(now["last_plate"]["plate"] == 3);
+  CHECK(now["sources"][0]["verdict"] == "helps");
+  CHECK(now["controls"][0]["outcomes"].size() == 3);
+  CHECK(now["next_plate"]["wells"] == 23);
+  CHECK_THAT(succeed({"status"}),
+             mentions("than chance") && mentions("last-month.csv helps") && mentions("worth running"));
+}
+
+TEST_CASE_METHOD(example_campaign, "with per, every level has its share and its own best conditions") {
+  set("per = \"solvent\"");
+  export_results(suggest(20), "first.csv");
+  const auto solvents = column(suggest(20), "solvent");
+  for (const auto& solvent : solvents) CHECK(solvents.count(solvent) == 4);
+  std::set<std::string> reported;
+  const auto now = status();
+  for (const auto& each : now["best"]) reported.insert(each["conditions"]["solvent"].get<std::string>());
+  CHECK(reported.size() == 5);
+}
+
+TEST_CASE("the order of rows and files, and the number of threads, never change a plate") {
+  const example_campaign one, two;
+  auto plate = one.suggest(24);
+  one.export_results(plate, "all.csv");
+  two.suggest(24);
+  std::ranges::reverse(plate);
+  two.export_results({plate.begin(), plate.begin() + 10}, "a.csv");
+  two.export_results({plate.begin() + 5, plate.end()}, "z.csv");
+  std::string ligands;
+  for (const auto& row : records(two.read("reagents/ligand.csv")))
+    ligands.insert(0, row.at("smiles") + ',' + row.at("name") + '\n');
+  two.write("reagents/ligand.csv", "smiles,name\n" + ligands);
+  std::ignore = one.succeed({"suggest", "--batch", "24", "--threads", "1"});
+  std::ignore = two.succeed({"suggest", "--batch", "24", "--threads", "2"});
+  CHECK(one.read("plates/plate-002.csv") == two.read("plates/plate-002.csv"));
+}
+
+TEST_CASE_METHOD(example_campaign, "predict lists every candidate, or the best that have no result") {
+  const auto plate = suggest(96);
+  CHECK(column(plate, "predicted").count("") == 96);
+  export_results(plate, "first.csv");
+  auto all = records(succeed({"predict"}));
+  CHECK(all.size() == 900);
+  std::set<std::string> run;
+  for (const auto& row : plate) run.insert(reaction_in(row));
+  std::erase_if(all, [&](const record& row) { return run.contains(reaction_in(row)); });
+  const auto predicted = [](const record& row) { return std::stod(row.at("predicted")); };
+  std::ranges::sort(all, std::greater{}, predicted);
+  const auto top = records(succeed({"predict", "--top", "5"}));
+  REQUIRE(top.size() == 5);
+  for (std::size_t i = 0; i < top.size(); ++i) {
+    CHECK(predicted(top[i]) == Approx(predicted(all[i])).epsilon(1e-4));
+    CHECK_FALSE(run.contains(reaction_in(top[i])));
+  }
+}
+
+TEST_CASE_METHOD(example_campaign, "a huge space needs --top") {
+  for (const auto* name : {"a", "b", "c", "d", "e"})
+    append("campaign.toml", fmt::format("{} = [1, 2, 3, 4, 5, 6, 7, 8]\n", name));
+  CHECK_THAT(refusal({"predict"}), mentions("--top"));
+}
+
+TEST_CASE_METHOD(example_campaign, "the last plate may be short, and after it there is none") {
+  CHECK(suggest(890).back().at("well") == "S26");
+  CHECK(suggest(24).size() == 10);
+  CHECK_THAT(refusal({"suggest", "--batch", "1"}), mentions("no reaction is left"));
+  CHECK(status()["worth_running"] == false);
+}
+
+TEST_CASE_METHOD(example_campaign, "bad arguments are bad input, and new overwrites nothing") {
+  for (const auto* batch : {"0", "-1", "2.5", "many", "99999999999999999999"})
+    CHECK_THAT(refusal({"suggest", "--batch", batch}), mentions("--batch"));
+  set("strategy = \"gut-feeling\"");
+  CHECK_THAT(refusal(), mentions("campaign.toml") && mentions("gut-feeling"));
+  CHECK_THAT(refusal({"new"}), mentions("already exists"));
+  CHECK_THAT(read("campaign.toml"), mentions("gut-feeling"));
+  CHECK(run_atl({"status", *this / "elsewhere"}).status == 2);
+  CHECK(run_atl({}).status == 2);
+}
+
+TEST_CASE_METHOD(example_campaign, "several runs at once make plates that share no reaction") {
+  std::deque<process> runs;
+  for (int i = 0; i < 4; ++i) runs.emplace_back(atl_with({"suggest", path(), "--batch", "24"}));
+  for (auto& each : runs) CHECK(each.wait().status == 0);
+  CHECK(whole_plates(24) == 4);
+}
+
+TEST_CASE_METHOD(example_campaign, "a kill at any moment leaves whole plates") {
+  const auto start = std::chrono::steady_clock::now();
+  suggest(12);
+  const auto duration = std::chrono::steady_clock::now() - start;
+  for (int step = 0; step < 40; ++step) {
+    process run(atl_with({"suggest", path(), "--batch", "12"}));
+    std::this_thread::sleep_for(duration * step / 30);
+    run.kill();
+    run.wait();
+  }
+  const auto before = whole_plates(12);
+  suggest(12);
+  CHECK(whole_plates(12) == before + 1);
+}
+
+TEST_CASE_METHOD(example_campaign, "a full disk leaves no part of a plate") {
+  const std::size_t room =
+      GENERATE(300U, 2500U);  // Too little for the stocks; enough for them but not the plate.
+  const auto full = process(atl_with({"suggest", path(), "--batch", "96"}), room).wait();
+  CHECK(full.status == 1);
+  CHECK(full.out.empty());
+  CHECK_THAT(full.err, mentions(room == 300 ? "stocks-001.csv" : "plate-001.csv"));
+  CHECK(list("plates").empty());
+  CHECK(list("stocks").empty());
+  suggest(96);
+  CHECK(whole_plates(96) == 1);
+}
+
+TEST_CASE("a campaign in format 1 still runs") {
+  const scratch copy;
+  std::filesystem::copy(ATL_FORMAT_1, copy.path(), std::filesystem::copy_options::recursive);
+  const auto now = json::parse(run_atl({"status", copy.path(), "--json"}).out);
+  CHECK(std::vector<int>{now["results"], now["pending"], now["lost"], now["skipped"]} ==
+        std::vector{8, 1, 2, 1});
+  CHECK(now["best_outcome"] == 85.5);
+  CHECK(now["remaining"] == 35);
+  CHECK(run_atl({"suggest", copy.path(), "--batch", "8"}).out == copy / "plates/plate-003.csv\n");
+}
+
+#ifdef ATL_LIBREOFFICE
+TEST_CASE_METHOD(example_campaign, "a plate survives LibreOffice") {
+  write("reagents/ligand.csv",
+        "name\n=A1\n-OMe\n(+)-BINAP\n+1\n007\n1E5\n3/"
+        "4\n(5)\nTRUE\n2020-01-02\n\"a;=1+1\"\n\"2,2'-bipy\"\nα-pinene\n12\n");
+  REQUIRE(distinct(suggest(96), "ligand") == 14);
+  const auto convert = [&](const std::string& file, const char* format, const char* folder) {
+    // 76 is UTF-8, which a user picks in the import dialog. The last field has it detect dates and
+    // percentages.
+    const std::string filter =
+        file.ends_with(".csv") ? "CSV:44/59/9,34,76,1,,1033,false,true" : "Calc MS Excel 2007 XML";
+    REQUIRE(
+        process({ATL_LIBREOFFICE, "-env:UserInstallation=file://" + (*this / "profile"), "--headless",
+                 "--infilter=" + filter, "--convert-to", format, "--outdir", *this / folder, *this / file})
+            .wait()
+            .status == 0);
+  };
+  convert("plates/plate-001.csv", "xlsx", "plates");
+  convert("plates/plate-001.xlsx", "csv:Text - txt - csv (StarCalc):59,34,76", "saved");
+  write("plates/saved.csv", read("saved/plate-001.csv"));
+  CHECK(list("plates").size() == 3);
+  CHECK(status()["pending"] == 96);
+}
+#endif
