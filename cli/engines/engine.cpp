@@ -44,6 +44,8 @@ any_strategy make_strategy(std::string_view text, goal aim, double beta) {
                                                           {"passive", passive_strategy},
                                                           {"reweighting", reweighting_strategy},
                                                           {"tree-growth", tree_growth_strategy},
+                                                          {"ensemble", ensemble_strategy},
+                                                          {"mc-dropout", dropout_strategy},
                                                           {"forest", forest_strategy}})(choice);
 }
 

@@ -6,6 +6,7 @@
 #include <atl/learner/concepts.hpp>
 #include <atl/learner/forest.hpp>
 #include <atl/learner/forest_model.hpp>
+#include <atl/learner/mlp.hpp>
 #include <atl/learner/predict.hpp>
 #include <atl/learner/stump_ensemble.hpp>
 #include <atl/learner/tree.hpp>
