@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 
+#include "analysis/analysis.hpp"
 #include "campaign/settings.hpp"
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
@@ -118,6 +119,30 @@ void add_backtest(CLI::App& app) {
   });
 }
 
+void add_validate(CLI::App& app) {
+  auto& command = *app.add_subcommand("validate", "Cross-validate a strategy's model on a finished screen");
+  const auto given = std::make_shared<validate_arguments>();
+  add_replay_options(command, given->replay);
+  add_strategies(command, given->strategies);
+  auto* const folds =
+      add_whole(command, "--folds", given->folds, 2, most_folds, "The number of folds (default: 10)");
+  command.add_option("--leave-out", given->leave_out, "Hold out each level of this factor in turn")
+      ->type_name("FACTOR")
+      ->excludes(folds);
+  command.add_flag("--controls", given->controls, "Repeat with shuffled outcomes and each kind of features");
+  command.callback([given] { run_validate(*given); });
+}
+
+void add_transfer(CLI::App& app) {
+  auto& command = *app.add_subcommand("transfer", "Show how well each part of a screen predicts the others");
+  const auto given = std::make_shared<replay_options>();
+  add_replay_options(command, *given);
+  command.add_option("--by", given->screen.group_by, "The column that divides the screen into groups")
+      ->required()
+      ->type_name("COLUMN");
+  command.callback([given] { run_transfer(*given); });
+}
+
 void add_new(CLI::App& app) {
   auto& command = *app.add_subcommand("new", "Start a campaign from a commented example");
   const auto folder = std::make_shared<std::filesystem::path>();
@@ -165,6 +190,8 @@ void run(int argc, char** argv) {
   add_predict(app);
   add_status(app);
   add_backtest(app);
+  add_validate(app);
+  add_transfer(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
