@@ -1,0 +1,12 @@
+name: atl-peers
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - numpy
+  - scikit-learn=1.7  # the newest that scikit-learn-intelex accepts
+  - scikit-learn-intelex
+  - lightgbm=*=cpu*
+  - py-xgboost=*=cpu*
+  - pytorch-cpu
+  - mypy
+  - ruff
