@@ -15,7 +15,7 @@ fitted: dict[tuple[str, int], tuple[float, Any]] = {}
 
 
 def models(data: Data) -> dict[str, Any]:
-    common = {"n_estimators": data.number("trees"), "n_jobs": 1, "random_state": 0}
+    common: dict[str, Any] = {"n_estimators": data.number("trees"), "n_jobs": 1, "random_state": 0}
     if data.number("extra_trees"):
         return {
             "scikit-learn": sklearn.ensemble.ExtraTreesRegressor(bootstrap=True, **common),
