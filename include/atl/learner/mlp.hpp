@@ -11,7 +11,8 @@
 namespace atl {
 
 /// A multilayer perceptron of rectified units for 0/1 or continuous outcomes, trained by Adam with early
-/// stopping. Features and outcomes need no scaling. It is a template so that only its users compile it.
+/// stopping. The loss is the log loss, or else the Huber loss, quadratic up to half the outcomes' sd.
+/// Features and outcomes need no scaling. It is a template so that only its users compile it.
 ///
 /// An extreme outcome that at least 3 results and 5% of them share, such as a yield of 0, is taken for a
 /// limit: the network may overshoot it at no loss, and predictions stop at it.

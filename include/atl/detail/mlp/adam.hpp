@@ -22,8 +22,6 @@ pack<Scalar> inverse_root(pack<Scalar> values) {
   }
 }
 
-inline constexpr double adam_second = 0.999;
-
 // Adam (Kingma and Ba 2015) with decoupled weight decay (Loshchilov and Hutter 2019), and epsilon under the
 // root.
 template <class Scalar>
@@ -36,10 +34,9 @@ class adam {
 
   void step(std::vector<matrix<Scalar>>& weights, const std::vector<matrix<Scalar>>& gradient) {
     ++steps_;
-    const auto size = static_cast<Scalar>(rate_ * std::sqrt(1 - std::pow(adam_second, steps_)) /
-                                          (1 - std::pow(0.9, steps_)));
+    const auto size =
+        static_cast<Scalar>(rate_ * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_)));
     const auto shrink = static_cast<Scalar>(1 - rate_ * decay_);
-    const auto second = static_cast<Scalar>(adam_second);
     for (std::size_t layer = 0; layer < weights.size(); ++layer) {
       const Scalar* slopes = gradient[layer].data();
       Scalar* values = weights[layer].data();
@@ -49,7 +46,8 @@ class adam {
       for (std::size_t i = 0; i < count; i += pack_size<Scalar>) {
         const auto slope = load(slopes + i);
         const auto mean = flushed(Scalar(0.9) * load(means + i) + Scalar(0.1) * slope);
-        const auto square = second * load(squares + i) + (1 - second) * (slope * slope + Scalar(1e-16));
+        const auto square =
+            Scalar(0.999) * load(squares + i) + Scalar(0.001) * (slope * slope + Scalar(1e-16));
         simd::store(means + i, mean);
         simd::store(squares + i, square);
         simd::store(values + i,

@@ -16,10 +16,6 @@ namespace atl::detail::nn {
 template <class Scalar>
 using parameters = std::vector<matrix<Scalar>>;
 
-inline constexpr double first_init = 0.5;
-inline constexpr double hidden_init = 1;
-inline constexpr double output_init = 0.5;
-
 // The forward and backward passes over minibatches of a fixed list of reactions.
 template <class Scalar>
 class backprop {
@@ -44,7 +40,8 @@ class backprop {
     random.shuffle(mask_pool_);
   }
 
-  // Uniform weights that keep the units' variance alike from layer to layer. Padding units get zeros, so they
+  // Uniform weights that keep the units' variance alike from layer to layer. The first layer starts small,
+  // since what it starts with stays as noise in the rows of rare features. Padding units get zeros, so they
   // never fire and never learn.
   [[nodiscard]] parameters<Scalar> initial(random_engine& random) const {
     parameters<Scalar> weights;
@@ -56,10 +53,10 @@ class backprop {
       }
     };
     const auto root = [](std::size_t count) { return std::sqrt(static_cast<double>(count)); };
-    add(first_rows_.back(), first_rows_.back(), layers_[0], first_init / input_length / root(inputs_.size()));
+    add(first_rows_.back(), first_rows_.back(), layers_[0], 0.15 / input_length / root(inputs_.size()));
     for (std::size_t i = 1; i < layers_.size(); ++i)
-      add(padded(layers_[i - 1]), layers_[i - 1], layers_[i], hidden_init / root(layers_[i - 1]));
-    add(1, 1, layers_.back(), output_init / root(layers_.back()));
+      add(padded(layers_[i - 1]), layers_[i - 1], layers_[i], 1 / root(layers_[i - 1]));
+    add(1, 1, layers_.back(), 0.5 / root(layers_.back()));
     return weights;
   }
 

@@ -28,9 +28,8 @@ void standardise(const mlp_input& input, const factor& source, std::span<const l
   }
 }
 
-inline constexpr double flag_power = 0.5;
+// The root-mean-square length of a level's features during training.
 inline constexpr double input_length = 3;
-inline constexpr double identify = 0;
 
 // One factor's part of the first layer during training. A minibatch computes each of its levels once.
 //
@@ -42,7 +41,7 @@ class training_input {
   training_input(const factor& source, reaction_span rows, std::size_t index, std::size_t batch,
                  std::size_t units)
       : used_(rows, index),
-        flags_(source, used_.levels, identify != 0),
+        flags_(source, used_.levels, false),
         input_{source.kind(), source.width()},
         slot_of_level_(used_.levels.size(), absent),
         table_(zeros<Scalar>(std::min(batch, used_.levels.size()), units)) {
@@ -50,7 +49,7 @@ class training_input {
     standardise(input_, source, used_.levels, descriptors_);
     auto squares = static_cast<double>(descriptors_.squaredNorm());
     for (std::size_t flag = 0; flag < flags_.count; ++flag)
-      flag_values_.push_back(static_cast<Scalar>(std::pow(flags_.columns_of(flag).size(), flag_power)));
+      flag_values_.push_back(static_cast<Scalar>(std::sqrt(flags_.columns_of(flag).size())));
     for (std::size_t each = 0; each < used_.levels.size(); ++each) {
       for_each_bit({flags_.bits.data() + each * flags_.words, flags_.words}, [&](std::size_t flag) {
         flag_list_.push_back(static_cast<std::uint32_t>(flag));

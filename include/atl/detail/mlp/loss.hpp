@@ -8,8 +8,6 @@
 
 namespace atl::detail::nn {
 
-inline constexpr double pile_share = 0.05;
-
 // Logistic for 0/1 outcomes, otherwise standardising. An extreme that many outcomes share exactly, such as a
 // yield of 0, is taken for a limit of the scale.
 inline mlp_link link_for(const observations& data) {
@@ -28,19 +26,20 @@ inline mlp_link link_for(const observations& data) {
   link.scale = range * std::sqrt(squares);
   const auto piled = [&](double outcome) {
     const auto count = static_cast<double>(std::ranges::count(data.results(), outcome, &result::outcome));
-    return count >= std::max(3.0, pile_share * static_cast<double>(data.size()));
+    return count >= std::max(3.0, 0.05 * static_cast<double>(data.size()));
   };
   if (piled(low.outcome)) link.lowest = low.outcome;
   if (piled(high.outcome)) link.highest = high.outcome;
   return link;
 }
 
-// The derivative by output `z` of the log loss, or of half the squared standardised error. An output past a
-// limit has no error if the outcome is at that limit.
+// The derivative by output `z` of the log loss, or of the Huber loss of the standardised error, which keeps
+// a failed well from pulling its neighbours down. An output past a limit has no error if the outcome is at
+// that limit.
 inline double loss_slope(const mlp_link& link, double z, double outcome) {
   if (link.logistic) return link(std::clamp(z, -20.0, 20.0)) - outcome;
   const double error = z - (outcome - link.offset) / link.scale;
-  return outcome == (error < 0 ? link.lowest : link.highest) ? 0 : error;
+  return outcome == (error < 0 ? link.lowest : link.highest) ? 0 : std::clamp(error, -0.5, 0.5);
 }
 
 }  // namespace atl::detail::nn

@@ -15,10 +15,6 @@
 
 namespace atl::detail::nn {
 
-inline constexpr double average_span = 0.25;
-inline constexpr double least_steps = 200;
-inline constexpr double use_last = 0;
-
 // A random split that keeps the replicates of a reaction together, so that none is judged on its own copy.
 struct row_split {
   std::vector<std::uint32_t> training, held_out;
@@ -67,17 +63,15 @@ class training {
       train_epoch();
       run_.report("epochs", epoch, epochs);
       const double error = held_out_error();
-      if (error < least_error || rows_.held_out.empty()) {
+      if (error <= least_error) {
         least_error = error;
         best = average_;
         best_epoch = epoch;
         best_step = steps_;
-      } else if (epoch - best_epoch >= options_.patience &&
-                 static_cast<double>(steps_ - best_step) >= least_steps) {
+      } else if (epoch - best_epoch >= options_.patience && steps_ - best_step >= least_steps) {
         break;
       }
     }
-    if (use_last != 0) best = average_;
     basic_mlp_state<Scalar> state = network_.unfolded(std::move(best));
     state.link = link_;
     state.dropout = options_.dropout;
@@ -88,6 +82,9 @@ class training {
   }
 
  private:
+  // On few rows an epoch is a single step, and patience counted in epochs alone would stop too soon.
+  static constexpr std::size_t least_steps = 200;
+
   void train_epoch() {
     random_.shuffle(rows_.training);
     const std::size_t size = rows_.training.size();
@@ -110,13 +107,13 @@ class training {
     }
   }
 
-  // The average leans on the latest `average_span` of the run, however long that has been.
+  // The average leans on the latest quarter of the run, however long that has been.
   void update_average() {
-    const auto share = static_cast<Scalar>(1 / (1 + average_span * averaged_++));
+    const auto share = static_cast<Scalar>(1 / (1 + 0.25 * averaged_++));
     for (std::size_t i = 0; i < weights_.size(); ++i) average_[i] += share * (weights_[i] - average_[i]);
   }
 
-  // The weighted mean of the squared standardised errors.
+  // The weighted mean of the squared standardised errors; 0 if no row is held out.
   double held_out_error() {
     const double total = total_weight(rows_.held_out);
     double error = 0;
