@@ -3,52 +3,16 @@
 #include <atl/acquisition/simple.hpp>
 #include <atl/batch/top_k.hpp>
 #include <atl/learner/forest.hpp>
-#include <atl/space/matrix_space.hpp>
 
-#include <numbers>
 #include <optional>
 
-#include "harness.hpp"
-#include "simulated.hpp"
+#include "problems.hpp"
 
 namespace {
 
 using atl::encoding;
-
-struct problem {
-  atl::space space;
-  atl::observations train, test;
-};
-using problem_maker = std::function<problem()>;
-
-constexpr std::size_t test_rows = 2000;
-
-problem_maker screen(const std::vector<std::size_t>& sizes, encoding kind, std::size_t width,
-                     std::size_t rows) {
-  return [=] {
-    const simulated::chemistry truth(sizes, kind, width);
-    const atl::space space = truth.space();
-    const auto drawn = atl::pool(space).sample(rows + test_rows, 1);
-    return problem{space, truth.run(drawn.view().slice(0, rows), 5),
-                   truth.run(drawn.view().slice(rows, test_rows))};
-  };
-}
-
-// Friedman's first test function, in which five columns matter.
-problem_maker matrix(Eigen::Index size, Eigen::Index columns, atl::level rows) {
-  return [=] {
-    atl::random_engine random(1);
-    const Eigen::MatrixXf x =
-        Eigen::MatrixXf::NullaryExpr(size, columns, [&] { return static_cast<float>(random.uniform()); });
-    problem made{atl::matrix_space(x)};
-    for (atl::level i = 0; i < rows + test_rows; ++i) {
-      const double y = 10 * std::sin(std::numbers::pi * x(i, 0) * x(i, 1)) + 20 * std::pow(x(i, 2) - 0.5, 2) +
-                       10 * x(i, 3) + 5 * x(i, 4) + 2 * random.uniform();
-      (i < rows ? made.train : made.test).add({&i, 1}, {y});
-    }
-    return made;
-  };
-}
+using bench::problem;
+using bench::problem_maker;
 
 void share_problem(const problem& given, const atl::forest_options& options) {
   bench::trial::share("train", given.space, given.train);
@@ -70,23 +34,12 @@ bench::row fit(const std::string& name, const problem_maker& make, const atl::fo
       }};
 }
 
-// The peers get consecutive candidates in the order of the product, which suits their branch predictors best.
-atl::reaction_list first_candidates(const atl::space& space, std::uint64_t most) {
-  atl::reaction_list rows;
-  atl::reaction row(space.width());
-  for (std::uint64_t left = std::min(most, atl::pool(space).extent()); left > 0; --left) {
-    rows.push_back(row);
-    for (std::size_t f = row.size(); f-- > 0 && ++row[f] == space[f].size();) row[f] = 0;
-  }
-  return rows;
-}
-
 // The 96 best by mean and variance, tables and all.
 bench::row scan(const std::string& name, const problem_maker& make, const atl::forest_options& options = {}) {
   const auto body = [=](bench::trial& trial) {
     const problem given = make();
     share_problem(given, options);
-    trial.share("scan", given.space, first_candidates(given.space, 20'000));
+    trial.share("scan", given.space, bench::first_candidates(given.space, 20'000));
     const auto model = atl::forest(options).fit(given.space, given.train, {});
     const atl::pool candidates(given.space);
     trial.time([&] {
@@ -110,13 +63,6 @@ bench::row search(const std::string& name, const problem_maker& make,
                 throw std::runtime_error("the search ran out of budget");
             });
           }};
-}
-
-bench::row on_two_threads(bench::row single) {
-  single.against = single.name;
-  single.name += ", 2 threads";
-  single.threads = 2;
-  return single;
 }
 
 }  // namespace
