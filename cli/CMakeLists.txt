@@ -44,5 +44,5 @@ add_executable(atl-cli
   main.cpp commands/backtest.cpp commands/new.cpp commands/status.cpp commands/suggest.cpp commands/terminal.cpp)
 target_sources(atl-cli PRIVATE analysis/analysis.cpp)
 set_target_properties(atl-cli PROPERTIES OUTPUT_NAME atl)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS ATL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(atl-cli PRIVATE ATL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(atl-cli PRIVATE atl-loop CLI11::CLI11 nlohmann_json::nlohmann_json)

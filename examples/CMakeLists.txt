@@ -1,2 +1,11 @@
 add_executable(simulate-screen simulate_screen.cpp)
 target_link_libraries(simulate-screen PRIVATE atl-own)
+
+# atl_add_example(NAME) builds NAME.cpp as example-NAME. An example checks its own result, so it is also a test.
+function(atl_add_example name)
+  add_executable(example-${name} ${name}.cpp)
+  target_link_libraries(example-${name} PRIVATE atl-own)
+  add_test(NAME example-${name} COMMAND example-${name})
+endfunction()
+
+atl_add_example(quickstart)

@@ -1,0 +1,57 @@
+# The stages of tools/test that CI runs.
+
+# Runs a command and shows its output only if it fails.
+quietly() {
+  "$@" >"$scratch/log" 2>&1 || { cat "$scratch/log"; return 1; }
+}
+
+stage_format() {
+  find bench cli examples include tests -name '*.[ch]pp' -print0 |
+    xargs -0 "$(command -v clang-format-19 || echo clang-format)" --dry-run -Werror
+}
+
+# Debian 12 has no ruff, so the Python linters come from conda-forge unless they are on the PATH.
+stage_python() {
+  [[ -d bench/peers ]] || return 0
+  local linters=$root/build/python-linters conda
+  PATH=$PATH:$linters/bin
+  if ! command -v ruff >/dev/null || ! command -v mypy >/dev/null; then
+    if ! conda=$(command -v micromamba || command -v conda); then
+      echo "Skipped: linting bench/peers needs ruff and mypy, or micromamba or conda to install them."
+      [[ -z ${CI:-} ]]
+      return
+    fi
+    quietly "$conda" create -y -p "$linters" --override-channels -c conda-forge python=3.12 ruff=0.16 mypy=1.20 numpy
+    PATH=$linters/bin:$PATH
+  fi
+  ruff check bench/peers
+  ruff format --check bench/peers
+  mypy --strict --ignore-missing-imports bench/peers
+}
+
+stage_tidy() {
+  quietly cmake --preset check -DATL_TIDY=ON
+  cmake --build build/check --target tidy -- -k 0
+}
+
+stage_suite() {
+  quietly cmake --preset check -DATL_TIDY=ON
+  cmake --build build/check -- -k 0
+  ctest --test-dir build/check --output-on-failure --no-tests=error
+}
+
+# Builds and runs a user's project outside the checkout, with these CMake options.
+consume() {
+  local project
+  project=$(mktemp -d -p "$scratch")
+  cp --parents tests/consumer/CMakeLists.txt examples/quickstart.cpp "$project"
+  quietly cmake -S "$project/tests/consumer" -B "$project/build" -G Ninja "$@"
+  quietly cmake --build "$project/build"
+  "$project/build/quickstart" | grep -x 'Best: XPhos, .*'
+}
+
+stage_consumer() {
+  quietly cmake -S . -B "$scratch/library" -DATL_BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}=OFF
+  quietly cmake --install "$scratch/library" --prefix "$scratch/prefix"
+  consume -DCMAKE_PREFIX_PATH="$scratch/prefix"
+}
