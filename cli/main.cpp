@@ -22,7 +22,7 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, Target& targ
   const auto store = [&target, parse, name, what](const std::string& text) {
     const auto value = parse(text);
     if (!value) refuse("{} must be {}, not {}", name, what, in_quotes(text));
-    target = *value;
+    target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional
   };
   return command.add_option_function<std::string>(name, store, help);
 }

@@ -8,12 +8,12 @@
 namespace atl::cli {
 namespace {
 
-std::string describe(const reading& result) {
+std::string as_text(const reading& result) {
   if (result.state == well_state::done) return format_number(result.outcome.value);
   return result.state == well_state::lost ? "lost" : "skip";
 }
 
-std::string describe(const stated_level& stated, const level_book& book) {
+std::string as_text(const stated_level& stated, const level_book& book) {
   return book.numeric() ? format_number(stated.value.value) : in_quotes(book.level_name(stated.named));
 }
 
@@ -69,7 +69,7 @@ class well_rows {
         "levels of " + books[f].name(),
         [&](const plate_row& row) { return row.levels[f] ? &row.levels[f]->value : nullptr; },
         [&](const plate_row& a, const plate_row& b) { return a.levels[f]->agrees_with(*b.levels[f]); },
-        [&](const plate_row& row) { return describe(*row.levels[f], books[f]); });
+        [&](const plate_row& row) { return as_text(*row.levels[f], books[f]); });
     if (best) return level_of(*best->levels[f], books[f]);
     const auto& first = *rows_.front().row;
     refuse("{}: no row in any file defines the {} of {}; check the plate and the well, or add that column",
@@ -85,7 +85,7 @@ class well_rows {
         [](const plate_row& a, const plate_row& b) {
           return a.result.state == b.result.state && a.result.outcome.agrees_with(b.result.outcome);
         },
-        [](const plate_row& row) { return describe(row.result); });
+        [](const plate_row& row) { return as_text(row.result); });
     return best ? best->result : reading{};
   }
 

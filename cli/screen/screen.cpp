@@ -88,7 +88,7 @@ std::optional<fs::path> find_reagent_table(const screen_options& options, const 
   std::vector<fs::path> fits;
   std::error_code unreadable;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
-    const auto file = folder / entry.path().filename();
+    auto file = folder / entry.path().filename();
     if (fold_heading(file.stem().string()) != fold_heading(heading)) continue;
     if (fold(file.extension().string()) != ".csv" && !is_workbook(file)) continue;
     if (fs::equivalent(file, options.file, unreadable)) continue;

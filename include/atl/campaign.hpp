@@ -60,12 +60,10 @@ class campaign {
 
   [[nodiscard]] const atl::space& space() const { return records_.space; }  ///< The current space.
   [[nodiscard]] const ledger& records() const { return records_; }          ///< All that was told.
-  [[nodiscard]] const reaction_list& pending() const {
-    return records_.pending;
-  }  ///< Wells with no result yet.
-  [[nodiscard]] observations results() const {
-    return target_rows(records_.results);
-  }                                                                           ///< This screen's results.
+  /// Wells with no result yet.
+  [[nodiscard]] const reaction_list& pending() const { return records_.pending; }
+  /// This screen's results.
+  [[nodiscard]] observations results() const { return target_rows(records_.results); }
   [[nodiscard]] const Strategy& strategy() const { return strategy_; }        ///< The strategy.
   [[nodiscard]] const campaign_options& options() const { return options_; }  ///< The settings.
   /// The candidates that are neither run nor pending. The pool lasts until the campaign changes.

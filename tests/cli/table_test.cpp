@@ -39,9 +39,8 @@ strings ligands(const table& source) {
 std::vector<double> yields(const table& source) {
   const std::array columns{source.require("yield")};
   const number_reader numbers(source, columns);
-  std::vector<double> values;
-  for (std::size_t row = 0; row < source.rows(); ++row)
-    values.push_back(numbers.require(row, columns[0]).value);
+  std::vector<double> values(source.rows());
+  for (std::size_t row = 0; row < source.rows(); ++row) values[row] = numbers.require(row, columns[0]).value;
   return values;
 }
 

@@ -26,7 +26,7 @@ stage_python() {
   fi
   ruff check bench/peers
   ruff format --check bench/peers
-  mypy --strict --ignore-missing-imports bench/peers
+  mypy --config-file bench/peers/pyproject.toml bench/peers
 }
 
 stage_tidy() {

@@ -10,16 +10,14 @@ namespace atl {
 /// Picks the highest means.
 struct greedy {
   constexpr double operator()(double mean, double /*sd*/) const { return mean; }  ///< The mean.
-  static constexpr acquisition_traits traits() {
-    return {.needs_sd = false, .monotone = true};
-  }  ///< Needs no sd.
+  /// Needs no sd.
+  static constexpr acquisition_traits traits() { return {.needs_sd = false, .monotone = true}; }
 };
 
 /// Picks what the model is least sure of.
 struct variance {
-  constexpr double operator()(double /*mean*/, double sd) const {
-    return sd;
-  }                                                                            ///< The sd, which ranks alike.
+  /// The sd, which ranks alike.
+  constexpr double operator()(double /*mean*/, double sd) const { return sd; }
   static constexpr acquisition_traits traits() { return {.monotone = true}; }  ///< Monotone.
 };
 

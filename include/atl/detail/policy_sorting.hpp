@@ -68,7 +68,7 @@ struct sorted_policies {
     constexpr bool fits_a_family = learner<Policy> || uncertainty_for<Policy, learner_type> ||
                                    acquisition<Policy> || batch_for<Policy, model_type, acquisition_type> ||
                                    update_for<Policy, learner_type, uncertainty_type>;
-    if constexpr (placed<Policy>) {
+    if constexpr (placed<Policy>) {  // NOLINT(bugprone-branch-clone): later conditions must not be compiled
       return true;
     } else if constexpr (fits_a_family) {
       static_assert(placed<Policy>, "atl: a strategy takes at most one policy of each family");
