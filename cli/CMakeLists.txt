@@ -10,7 +10,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 # CSV and xlsx in, CSV out. It compiles no Eigen.
 add_library(atl-table STATIC
   table/csv_reader.cpp table/csv_writer.cpp table/files.cpp table/grid.cpp table/number.cpp table/table.cpp
-  table/text.cpp table/xlsx_reader.cpp)
+  table/table_parts.cpp table/text.cpp table/xlsx_reader.cpp)
 target_include_directories(atl-table PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(atl-table
   PUBLIC atl-own fmt::fmt
@@ -22,7 +22,8 @@ add_library(atl-rdkit INTERFACE)
 target_link_libraries(atl-rdkit INTERFACE
   RDKit::Fingerprints RDKit::SmilesParse RDKit::GraphMol RDKit::DataStructs RDKit::RDGeneral)
 add_library(atl-screen STATIC
-  screen/fingerprints.cpp screen/level_book.cpp screen/reagent_table.cpp screen/rows.cpp screen/screen.cpp)
+  screen/compound_library.cpp screen/fingerprints.cpp screen/level_book.cpp screen/reagent_table.cpp screen/rows.cpp
+  screen/screen.cpp)
 target_link_libraries(atl-screen PUBLIC atl-table PRIVATE atl-rdkit)
 
 # A campaign's folder: its settings, its plates and what they add up to.

@@ -1,7 +1,6 @@
 #include "campaign/folder.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "campaign/scale.hpp"
 #include "table/files.hpp"
@@ -13,10 +12,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-level_book book_for(const factor_setting& factor, const fs::path& folder) {
-  if (!factor.file.empty()) return {factor.name, read_reagent_table(folder / factor.file, factor.features)};
+level_book book_for(const factor_setting& factor, const fs::path& folder, fingerprint_kind kind,
+                    const execution& run) {
   if (!factor.values.empty()) return {factor.name, factor.values};
-  return {factor.name, reagent_table{.origin = settings_file(folder).string(), .reagents = factor.names}};
+  if (!factor.names.empty())
+    return {factor.name, reagent_table{.origin = settings_file(folder).string(), .reagents = factor.names}};
+  const auto file = folder / factor.file;
+  // Tables in two folders may share a name.
+  const auto cache =
+      fmt::format("{}-{:016x}.fingerprints", file.stem().string(), std::hash<std::string>{}(factor.file));
+  if (auto library = compound_library::open(file, factor.features, kind, folder / "cache" / cache, run))
+    return {factor.name, std::move(*library)};
+  return {factor.name, read_reagent_table(file, factor.features)};
 }
 
 double value_of(const level_setting& given, const level_book& book) {
@@ -48,7 +55,7 @@ observations read_source(const source_setting& given, const fs::path& folder, co
   return read_source(source, books, &config.read_as, remarks);
 }
 
-std::set<reaction> read_candidates(const fs::path& file, std::span<level_book> books, notes& remarks) {
+reaction_list read_candidates(const fs::path& file, std::span<level_book> books, notes& remarks) {
   const auto rows = read_table(file, headings_for(books));
   std::vector<std::size_t> known_before;
   for (const auto& book : books) {
@@ -57,11 +64,11 @@ std::set<reaction> read_candidates(const fs::path& file, std::span<level_book> b
   }
   if (rows.rows() == 0) refuse("{}: the file lists no candidates", rows.origin());
   const row_reader reader(rows, books, std::nullopt, nullptr);
-  std::set<reaction> candidates;
+  reaction_list candidates;
   reaction levels(books.size());
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     for (std::size_t f = 0; f < books.size(); ++f) levels[f] = reader.known_level(row, f, books[f]);
-    candidates.insert(levels);
+    candidates.push_back(levels);
   }
   for (std::size_t f = 0; f < books.size(); ++f)
     if (books[f].size() > known_before[f])
@@ -81,10 +88,13 @@ std::vector<control> read_controls(const settings& config, std::span<level_book>
   return controls;
 }
 
-space space_of(const settings& config, const std::set<reaction>& candidates,
-               std::span<const level_book> books, const finished_factors& finished) {
+space space_of(const settings& config, const reaction_list& candidates, std::span<const level_book> books,
+               const finished_factors& finished) {
   reaction_list listed;
-  for (const auto& levels : candidates) listed.push_back(finished.renumber(levels));
+  for (const auto levels : candidates.sorted()) {
+    const auto row = finished.renumber(levels);
+    if (listed.empty() || !std::ranges::equal(row, listed[listed.size() - 1])) listed.push_back(row);
+  }
   auto built =
       listed.empty() ? space(product_space(finished.factors)) : space(listed_space(finished.factors, listed));
   for (const auto& given : config.exclusions) {
@@ -100,6 +110,13 @@ space space_of(const settings& config, const std::set<reaction>& candidates,
 
 }  // namespace
 
+notes campaign_folder::encodings() const {
+  notes lines;
+  for (std::size_t f = 0; f < space.width(); ++f)
+    lines.push_back(space[f].name() + ": " + details[f].encoding);
+  return lines;
+}
+
 campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   const auto file = settings_file(folder);
   std::error_code unreadable;
@@ -110,9 +127,10 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   notes remarks;
   std::vector<level_book> books;
   books.reserve(config.factors.size());
-  for (const auto& factor : config.factors) books.push_back(book_for(factor, folder));
+  for (const auto& factor : config.factors)
+    books.push_back(book_for(factor, folder, config.fingerprint, run));
   const auto candidates = config.candidates.empty()
-                              ? std::set<reaction>{}
+                              ? reaction_list()
                               : read_candidates(folder / config.candidates, books, remarks);
   std::vector<observations> sources;
   sources.reserve(config.sources.size());

@@ -32,6 +32,9 @@ struct campaign_folder {
   std::vector<observations> sources;    ///< As in `config.sources`.
   std::size_t last_plate = 0;           ///< The highest plate number that any file mentions.
   notes remarks;
+
+  /// A line per factor on how its levels are described.
+  [[nodiscard]] notes encodings() const;
 };
 
 /// The settings file of the campaign in `folder`.

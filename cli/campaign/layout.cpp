@@ -46,6 +46,19 @@ std::string ranges_of(const std::vector<well>& wells) {
   return text;
 }
 
+/// A ban of one factor's levels only keeps them out of the picks, which is how a blank control is set up.
+void check_can_run(const campaign_folder& campaign, const control& given) {
+  const auto& where = campaign.space;
+  for (std::size_t f = 0; f < where.width(); ++f)
+    if (!campaign.details[f].numeric() && !where[f].offered(given.levels[f]))
+      refuse("the control in well {} needs the {} {}, which is not available; change it in campaign.toml",
+             given.at.name(), where[f].name(), in_quotes(where[f].level_name(given.levels[f])));
+  for (const auto& rule : where.exclusions())
+    if (rule.conditions.size() > 1 && rule.bans(given.levels))
+      refuse("the control in well {} is a combination that campaign.toml excludes; change one of them",
+             given.at.name());
+}
+
 }  // namespace
 
 plate_shape shape_for(const campaign_folder& campaign, std::size_t wells) {
@@ -54,12 +67,14 @@ plate_shape shape_for(const campaign_folder& campaign, std::size_t wells) {
     refuse("--batch {} does not fit on the plate, which has wells = {}", wells, shape.wells());
   if (wells <= campaign.controls.size())
     refuse("--batch {} leaves no well beside the {}", wells, count_of(campaign.controls.size(), "control"));
-  for (const auto& each : campaign.controls)
+  for (const auto& each : campaign.controls) {
+    check_can_run(campaign, each);
     if (!shape.has(each.at))
       refuse(
           "the control in well {} is outside the {}-well plate (A1 to {}); move it, or set a larger plate in "
           "campaign.toml with wells = ... under [plate]",
           each.at.name(), shape.wells(), well{shape.rows - 1, shape.columns - 1}.name());
+  }
   return shape;
 }
 

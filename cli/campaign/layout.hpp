@@ -16,7 +16,7 @@ struct planned_well {
   reaction levels;
 };
 
-/// The plate for a batch of `wells`. Controls that it cannot hold are an error.
+/// The plate for a batch of `wells`. Controls that it cannot hold, or that cannot be run, are an error.
 plate_shape shape_for(const campaign_folder& campaign, std::size_t wells);
 
 /// The controls in their wells and `picks` in the first free ones, row by row. Picks are grouped by the

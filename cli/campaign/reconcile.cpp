@@ -8,11 +8,6 @@
 namespace atl::cli {
 namespace {
 
-std::string as_text(const reading& result) {
-  if (result.state == well_state::done) return format_number(result.outcome.value);
-  return result.state == well_state::lost ? "lost" : "skip";
-}
-
 std::string as_text(const stated_level& stated, const level_book& book) {
   return book.numeric() ? format_number(stated.value.value) : in_quotes(book.level_name(stated.named));
 }
@@ -85,7 +80,7 @@ class well_rows {
         [](const plate_row& a, const plate_row& b) {
           return a.result.state == b.result.state && a.result.outcome.agrees_with(b.result.outcome);
         },
-        [](const plate_row& row) { return as_text(row.result); });
+        [](const plate_row& row) { return row.result.text(); });
     return best ? best->result : reading{};
   }
 

@@ -9,11 +9,6 @@
 namespace atl::cli {
 namespace {
 
-/// Measured fractions stray a little outside 0 to 1.
-bool could_be_fraction(const plate_row* row) {
-  return row->result.outcome.value >= -0.2 && row->result.outcome.value <= 1.2;
-}
-
 /// The outcomes without a percent sign that one sheet gives for one plate, or for its reactions run by hand.
 struct outcome_group {
   std::optional<std::size_t> plate;
@@ -46,22 +41,32 @@ double highest_outcome(std::span<const plate_sheet> sheets) {
   return highest;
 }
 
-[[noreturn]] void query(const outcome_group& group, double highest) {
+[[noreturn]] void query(const outcome_group& group, double highest, const scale_settings& scale) {
+  std::string settled;
+  for (const auto& [plate, factor] : scale.by_plate) settled += fmt::format("{} = {}, ", plate, factor);
+  for (const auto& [file, factor] : scale.by_file)
+    settled += fmt::format("{} = {}, ", in_quotes(file), factor);
   const auto key = group.plate ? std::to_string(*group.plate) : in_quotes(group.file_name);
   refuse(
       "{0}: the outcomes of {1} look like fractions (0-1), but others reach {2:g} (0-100). Settle it with "
-      "one "
-      "line at the top of campaign.toml:\n  scale = {{ {3} = 100 }}  if they are fractions\n"
-      "  scale = {{ {3} = 1 }}    if they really are that low",
-      group.rows.front()->place, group.plate ? "plate " + key : "the reactions run by hand", highest, key);
+      "one line at the top of campaign.toml{3}:\n"
+      "  scale = {{ {4} = 100 }}  # if they are fractions\n"
+      "  scale = {{ {4} = 1 }}    # if they really are that low",
+      group.rows.front()->place, group.plate ? "plate " + key : "the reactions run by hand", highest,
+      settled.empty() ? "" : ", in place of the present scale", settled + key);
 }
 
 }  // namespace
 
 void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
   auto groups = group_outcomes(sheets);
-  const auto is_percentages = [](const outcome_group& group) {
-    return !std::ranges::all_of(group.rows, could_be_fraction);
+  const auto is_percentages = [&](const outcome_group& group) {
+    // Measured fractions stray a little outside 0 to 1. Those that are declared to be fractions may stray
+    // far.
+    const double stray = factor_for(group, scale) == 100 ? 1 : 0.2;
+    return std::ranges::any_of(group.rows, [&](const plate_row* row) {
+      return row->result.outcome.value < -stray || row->result.outcome.value > 1 + stray;
+    });
   };
   // An early copy of a plate, saved with only a few poor wells typed in, repeats what the later one says.
   std::set<std::pair<plate_well, double>> confirmed;
@@ -90,7 +95,7 @@ void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
   for (const auto& group : groups)
     if (!factor_for(group, scale) && highest > clearly_percent && group.rows.size() >= enough_to_tell &&
         std::ranges::any_of(group.rows, is_positive))
-      query(group, highest);
+      query(group, highest, scale);
 }
 
 }  // namespace atl::cli

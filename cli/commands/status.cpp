@@ -160,8 +160,7 @@ void run_status(const folder_options& options, bool as_json) {
   const auto run = bar.run(options.threads);
   const auto folder = load_campaign(options.folder, run);
   say(folder.remarks);
-  for (std::size_t f = 0; f < folder.space.width(); ++f)
-    say(fmt::format("{}: {}", folder.space[f].name(), folder.details[f].encoding));
+  say(folder.encodings());
   const auto found = summarize_campaign(folder, open_loop(folder), run);
   print(as_json ? status_json(folder, found).dump(2) + '\n' : status_text(folder, found));
 }

@@ -71,6 +71,7 @@ void run_suggest(const folder_options& options, std::size_t batch) {
   const auto run = bar.run(options.threads);
   const auto folder = load_campaign(options.folder, run);
   say(folder.remarks);
+  if (folder.last_plate == 0) say(folder.encodings());
   if (folder.last_plate >= limits::plate_number) refuse("plate numbers end at {}", limits::plate_number);
   const auto shape = shape_for(folder, batch);
   const auto loop = open_loop(folder);

@@ -7,6 +7,32 @@
 #include "table/text.hpp"
 
 namespace atl::cli {
+namespace {
+
+template <class Use>
+auto with_settings(fingerprint_kind kind, Use use) {
+  return kind == fingerprint_kind::morgan ? use(morgan{}) : use(atom_pair{});
+}
+
+/// The result of `make(smiles, settings)`, with the place added to any fault.
+template <class Make>
+auto from_smiles(std::span<const reagent> reagents, fingerprint_kind kind, Make make) {
+  std::vector<std::string> smiles;
+  for (const auto& entry : reagents) {
+    if (entry.smiles.size() > limits::smiles_bytes)
+      refuse("{}: the SMILES is longer than the limit of {} characters", entry.place, limits::smiles_bytes);
+    smiles.push_back(entry.smiles);
+  }
+  try {
+    return with_settings(kind, [&](const auto& settings) { return make(smiles, settings); });
+  } catch (const smiles_error& error) {
+    const auto& entry = reagents[error.index];
+    refuse("{}: {} is not a valid SMILES; leave the cell blank for \"no reagent\"", entry.place,
+           in_quotes(entry.smiles));
+  }
+}
+
+}  // namespace
 
 std::optional<fingerprint_kind> fingerprint_kind_named(std::string_view name) {
   if (fold_heading(name) == "morgan") return fingerprint_kind::morgan;
@@ -14,23 +40,28 @@ std::optional<fingerprint_kind> fingerprint_kind_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::size_t bits_of(fingerprint_kind kind) {
+  return with_settings(kind, [](const auto& settings) { return settings.bits; });
+}
+
+std::string recipe_of(fingerprint_kind kind) {
+  return with_settings(kind, [](const auto& settings) { return atl::recipe_of(settings); });
+}
+
+std::vector<std::uint64_t> packed_fingerprints(std::span<const reagent> reagents, fingerprint_kind kind,
+                                               const execution& run) {
+  return from_smiles(reagents, kind, [&](const auto& smiles, const auto& settings) {
+    return fingerprints_of(smiles, settings, run);
+  });
+}
+
 factor fingerprint_factor(const std::string& name, std::span<const reagent> reagents, fingerprint_kind kind,
                           const execution& run) {
-  std::vector<std::string> names, smiles;
-  for (const auto& entry : reagents) {
-    if (entry.smiles.size() > limits::smiles_bytes)
-      refuse("{}: the SMILES is longer than the limit of {} characters", entry.place, limits::smiles_bytes);
-    names.push_back(entry.name);
-    smiles.push_back(entry.smiles);
-  }
-  try {
-    return kind == fingerprint_kind::morgan ? smiles_factor(name, std::move(names), smiles, morgan{}, run)
-                                            : smiles_factor(name, std::move(names), smiles, atom_pair{}, run);
-  } catch (const smiles_error& error) {
-    const auto& entry = reagents[error.index];
-    refuse("{}: {} is not a valid SMILES; leave the cell blank for \"no reagent\"", entry.place,
-           in_quotes(entry.smiles));
-  }
+  std::vector<std::string> names;
+  for (const auto& entry : reagents) names.push_back(entry.name);
+  return from_smiles(reagents, kind, [&](const auto& smiles, const auto& settings) {
+    return smiles_factor(name, std::move(names), smiles, settings, run);
+  });
 }
 
 }  // namespace atl::cli

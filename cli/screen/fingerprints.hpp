@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "screen/reagent_table.hpp"
 
@@ -16,7 +17,16 @@ enum class fingerprint_kind { morgan, atom_pair };
 /// The kind called "morgan" or "atom-pair".
 std::optional<fingerprint_kind> fingerprint_kind_named(std::string_view name);
 
-/// The factor whose levels are `reagents`, described by their SMILES. A bad one is an error with its place.
+/// The length of a fingerprint.
+std::size_t bits_of(fingerprint_kind kind);
+/// Text that differs whenever the fingerprints might.
+std::string recipe_of(fingerprint_kind kind);
+
+/// The fingerprints of `reagents`, one after another. A bad SMILES is an error with its place.
+std::vector<std::uint64_t> packed_fingerprints(std::span<const reagent> reagents, fingerprint_kind kind,
+                                               const execution& run);
+
+/// The factor whose levels are `reagents`, described by their SMILES.
 factor fingerprint_factor(const std::string& name, std::span<const reagent> reagents, fingerprint_kind kind,
                           const execution& run);
 

@@ -37,22 +37,34 @@ std::string describe(const factor& built, bool numeric, fingerprint_kind fingerp
   if (numeric) return levels + ", numeric";
   if (built.kind() == encoding::one_hot) return levels + ", one-hot";
   if (built.kind() == encoding::descriptors)
-    return fmt::format("{}, descriptors ({})", levels, count_of(built.width(), "column"));
+    return fmt::format("{}, descriptors ({})", levels, list_of(built.columns(), 4));
   return fmt::format("{}, {} fingerprints from smiles", levels,
                      fingerprint == fingerprint_kind::morgan ? "morgan" : "atom-pair");
 }
 
 }  // namespace
 
+std::string level_smiles::operator[](level index) const {
+  const std::size_t first = library ? library->size() : 0;
+  return index < first ? library->at(index).smiles : others[index - first];
+}
+
 level_book::level_book(std::string name, reagent_table reagents)
     : name_(std::move(name)), table_(std::move(reagents)), listed_(table_.reagents.size()) {
   for (auto& entry : std::exchange(table_.reagents, {})) {
     if (const auto twin = find(entry.name); twin && level_name(*twin) == entry.name)
       refuse("{}: {} {} is already listed at {}", entry.place, name_, in_quotes(entry.name),
-             table_.reagents[*twin].place);
+             own(*twin).place);
     append(std::move(entry));
   }
 }
+
+level_book::level_book(std::string name, compound_library library)
+    : name_(std::move(name)),
+      library_(std::move(library)),
+      first_(static_cast<level>(library_->size())),
+      table_(library_->outline()),
+      listed_(first_) {}
 
 level_book::level_book(std::string name, std::span<const double> offered)
     : name_(std::move(name)), table_{.kind = feature_kind::descriptors, .columns = {name_}}, numeric_(true) {
@@ -60,32 +72,36 @@ level_book::level_book(std::string name, std::span<const double> offered)
   listed_ = size();
 }
 
-std::string level_book::key(std::string_view name) const {
-  return table_.names_are_smiles ? std::string(name) : fold(name);
+std::vector<level> level_book::fits(std::string_view name) const {
+  const auto key = table_.key(name);
+  auto found = library_ ? library_->find(key) : std::vector<level>{};
+  if (const auto known = by_key_.find(key); known != by_key_.end())
+    found.insert(found.end(), known->second.begin(), known->second.end());
+  return found;
 }
 
 level level_book::append(reagent entry) {
-  if (size() == limits::levels) refuse("{}: more than the limit of {} levels", name_, limits::levels);
+  if (table_.reagents.size() == limits::levels)
+    refuse("{}: more than the limit of {} levels", name_, limits::levels);
   const auto index = static_cast<level>(size());
-  by_key_[key(entry.name)].push_back(index);
+  by_key_[table_.key(entry.name)].push_back(index);
   if (const auto value = value_of(entry.name)) by_value_.emplace(*value, index);
   table_.reagents.push_back(std::move(entry));
   return index;
 }
 
 std::optional<level> level_book::find(std::string_view name) const {
-  const auto fits = by_key_.find(key(name));
-  if (fits == by_key_.end()) {
-    const auto value = value_of(name);
-    return value ? find(*value) : std::nullopt;
-  }
-  for (const level index : fits->second)
-    if (fits->second.size() == 1 || level_name(index) == name) return index;
-  return std::nullopt;
+  const auto found = fits(name);
+  for (const level index : found)
+    if (found.size() == 1 || level_name(index) == name) return index;
+  const auto value = found.empty() ? value_of(name) : std::nullopt;
+  return value ? find(*value) : std::nullopt;
 }
 
 std::optional<level> level_book::find(double value) const {
-  const double slack = 1e-8 * std::abs(value);  // Excel's CSV files keep about nine digits.
+  // Excel's CSV files keep about nine digits of a fraction. Whole numbers and names, such as two catalogue
+  // numbers, can be closer than that.
+  const double slack = numeric_ && value != std::floor(value) ? 1e-8 * std::abs(value) : 0;
   const auto first = by_value_.lower_bound(value - slack), last = by_value_.upper_bound(value + slack);
   if (first == last || (!numeric_ && std::next(first) != last)) return std::nullopt;
   return first->second;
@@ -93,15 +109,17 @@ std::optional<level> level_book::find(double value) const {
 
 void level_book::refuse_name(std::string_view name, std::string_view place) const {
   std::vector<std::string> names;
-  if (const auto fits = by_key_.find(key(name)); fits != by_key_.end()) {
-    for (const level index : fits->second) names.push_back(level_name(index));
+  for (const level index : fits(name)) names.push_back(level_name(index));
+  if (!names.empty())
     refuse("{}: {} {} fits several levels: {}; write it exactly", place, name_, in_quotes(name),
            list_of(names));
-  }
   if (name.empty()) refuse("{}: the {} is blank", place, name_);
-  for (const auto& entry : table_.reagents) names.push_back(entry.name);
-  refuse("{}: unknown {} {}; the nearest name is {}. Correct it, or add it to {}", place, name_,
-         in_quotes(name), in_quotes(nearest(name, names)), table_.origin);
+  constexpr std::size_t most_compared = 100'000;
+  for (level index = 0; size() <= most_compared && index < size(); ++index)
+    names.push_back(level_name(index));
+  const auto hint = names.empty() ? "" : "; the nearest name is " + in_quotes(nearest(name, names));
+  refuse("{}: unknown {} {}{}. Correct it, or add it to {}", place, name_, in_quotes(name), hint,
+         table_.origin);
 }
 
 level level_book::add(double value) {
@@ -111,7 +129,7 @@ level level_book::add(double value) {
 }
 
 level level_book::add_unlisted(std::string_view name, std::string place) {
-  if (by_key_.contains(key(name))) refuse_name(name, place);
+  if (!fits(name).empty()) refuse_name(name, place);
   const level index = append({.name = std::string(name),
                               .smiles = std::string(table_.names_are_smiles ? name : ""),
                               .available = false,
@@ -125,7 +143,7 @@ level level_book::add_unlisted(std::string_view name, std::string place) {
 level level_book::not_recorded() {
   if (!not_recorded_) {
     std::string name = "(not recorded)";
-    while (by_key_.contains(key(name))) name += '*';
+    while (!fits(name).empty()) name += '*';
     not_recorded_ = append({.name = name, .available = false});
   }
   return *not_recorded_;
@@ -133,6 +151,7 @@ level level_book::not_recorded() {
 
 std::vector<std::string> level_book::names_from(std::size_t count) const {
   std::vector<std::string> names;
+  if (count == size()) return names;
   for (const level index : sorted_levels())
     if (index >= count && index != not_recorded_) names.push_back(level_name(index));
   return names;
@@ -140,21 +159,22 @@ std::vector<std::string> level_book::names_from(std::size_t count) const {
 
 bool level_book::has_features(level index) const {
   if (table_.kind == feature_kind::one_hot) return true;
-  if (table_.kind == feature_kind::descriptors) return !table_.reagents[index].descriptors.empty();
+  if (table_.kind == feature_kind::descriptors) return !own(index).descriptors.empty();
   return index < listed_ || (table_.names_are_smiles && index != not_recorded_);
 }
 
-/// Levels with features first; within each part by value or by name.
+/// The levels after those of a library. Those with features come first; within each part by value or by name.
 std::vector<level> level_book::sorted_levels() const {
+  std::vector<level> order(table_.reagents.size());
+  std::iota(order.begin(), order.end(), first_);
   std::vector<std::tuple<bool, double, std::string, std::string_view>> keys;
-  keys.reserve(size());
-  for (level index = 0; index < size(); ++index) {
-    const auto& name = level_name(index);
-    keys.emplace_back(!has_features(index), numeric_ ? value_of(name).value_or(0) : 0, key(name), name);
+  keys.reserve(order.size());
+  for (const level index : order) {
+    const auto& name = own(index).name;
+    keys.emplace_back(!has_features(index), numeric_ ? value_of(name).value_or(0) : 0, table_.key(name),
+                      name);
   }
-  std::vector<level> order(size());
-  std::iota(order.begin(), order.end(), level{0});
-  std::ranges::sort(order, {}, [&](level index) -> const auto& { return keys[index]; });
+  std::ranges::sort(order, {}, [&](level index) -> const auto& { return keys[index - first_]; });
   return order;
 }
 
@@ -162,17 +182,20 @@ level_book::finished level_book::finish(fingerprint_kind fingerprint, const exec
   const auto order = sorted_levels();
   std::vector<reagent> described;
   for (const level index : order)
-    if (has_features(index)) described.push_back(table_.reagents[index]);
-  finished done{factor_of(name_, table_, described, fingerprint, run), {}, std::vector<level>(size())};
+    if (library_ || has_features(index)) described.push_back(own(index));
+  finished done{library_ ? library_->as_factor(name_, described, run)
+                         : factor_of(name_, table_, described, fingerprint, run),
+                {.smiles = {library_}},
+                {first_, std::vector<level>(order.size())}};
   for (level position = 0; position < order.size(); ++position) {
-    const auto& entry = table_.reagents[order[position]];
+    const auto& entry = own(order[position]);
     if (position >= described.size()) done.factor.add_placeholder(entry.name);
-    if (!entry.available) done.factor.retire(position);
-    done.renumbered[order[position]] = position;
-    done.details.smiles.push_back(entry.smiles);
+    if (!entry.available) done.factor.retire(first_ + position);
+    done.renumbered.others[order[position] - first_] = first_ + position;
+    done.details.smiles.others.push_back(entry.smiles);
     if (numeric_) done.details.values.push_back(value_of(entry.name).value_or(NAN));
   }
-  done.details.encoding = describe(done.factor, numeric_, fingerprint);
+  done.details.encoding = describe(done.factor, numeric_, fingerprint) + (library_ ? ", cached" : "");
   return done;
 }
 

@@ -11,16 +11,25 @@
 #include <unordered_map>
 #include <vector>
 
+#include "screen/compound_library.hpp"
 #include "screen/fingerprints.hpp"
 #include "screen/reagent_table.hpp"
 
 namespace atl::cli {
 
+/// The SMILES of each level of a factor; blank where none is known.
+struct level_smiles {
+  std::optional<compound_library> library;  ///< The first levels.
+  std::vector<std::string> others;
+
+  std::string operator[](level index) const;
+};
+
 /// What the command knows about a factor beyond the library's `factor`. The lists are by level.
 struct factor_details {
-  std::vector<std::string> smiles;  ///< Blank where none is known.
-  std::vector<double> values;       ///< Only for a numeric factor.
-  std::string encoding;             ///< Such as "12 levels, 26 descriptors".
+  level_smiles smiles;
+  std::vector<double> values;  ///< Only for a numeric factor.
+  std::string encoding;        ///< Such as "12 levels, 26 descriptors".
 
   [[nodiscard]] bool numeric() const { return !values.empty(); }
 };
@@ -31,20 +40,24 @@ class level_book {
  public:
   /// Named levels. Two with one name are an error.
   level_book(std::string name, reagent_table reagents);
+  /// The compounds of a library, which keep their numbers in `finish`.
+  level_book(std::string name, compound_library library);
   /// Numeric levels, of which these are offered.
   level_book(std::string name, std::span<const double> offered);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool numeric() const { return numeric_; }
-  [[nodiscard]] std::size_t size() const { return table_.reagents.size(); }
-  [[nodiscard]] const std::string& level_name(level index) const { return table_.reagents[index].name; }
+  [[nodiscard]] std::size_t size() const { return first_ + table_.reagents.size(); }
+  [[nodiscard]] std::string level_name(level index) const {
+    return index < first_ ? library_->at(index).name : own(index).name;
+  }
 
   /// The level with this name exactly; or else the only one that fits without case and spaces, or by value.
   [[nodiscard]] std::optional<level> find(std::string_view name) const;
   /// Rejects a name that `find` does not know, and offers the nearest one.
   [[noreturn]] void refuse_name(std::string_view name, std::string_view place) const;
 
-  /// The numeric level with this value, to the digits that a spreadsheet keeps.
+  /// The level with this value. In a numeric factor, the digits that a spreadsheet keeps are enough.
   [[nodiscard]] std::optional<level> find(double value) const;
   /// The same, but a new value becomes a level that is not offered.
   level add(double value);
@@ -55,22 +68,32 @@ class level_book {
   /// The sorted names of the levels that it gained after the first `count`.
   [[nodiscard]] std::vector<std::string> names_from(std::size_t count) const;
 
-  void set_offered(level index, bool offered) { table_.reagents[index].available = offered; }
+  void set_offered(level index, bool offered) { table_.reagents[index - first_].available = offered; }
 
+  /// The factor's level for each of the book's.
+  struct renumbering {
+    std::size_t kept = 0;  ///< So many levels stay as they are.
+    std::vector<level> others;
+
+    level operator[](level index) const { return index < kept ? index : others[index - kept]; }
+  };
   struct finished {
     atl::factor factor;
     factor_details details;
-    std::vector<level> renumbered;  ///< The factor's level for each of the book's.
+    renumbering renumbered;
   };
   [[nodiscard]] finished finish(fingerprint_kind fingerprint, const execution& run) const;
 
  private:
   level append(reagent entry);
-  [[nodiscard]] std::string key(std::string_view name) const;
+  [[nodiscard]] const reagent& own(level index) const { return table_.reagents[index - first_]; }
+  [[nodiscard]] std::vector<level> fits(std::string_view name) const;
   [[nodiscard]] bool has_features(level index) const;
   [[nodiscard]] std::vector<level> sorted_levels() const;
 
   std::string name_;
+  std::optional<compound_library> library_;
+  level first_ = 0;  ///< The level of the first reagent in `table_`, after those of the library.
   reagent_table table_;
   bool numeric_ = false;
   std::size_t listed_ = 0;  ///< How many levels it began with.
@@ -94,7 +117,7 @@ class finished_factors {
   std::vector<factor_details> details;
 
  private:
-  std::vector<std::vector<level>> renumbered_;
+  std::vector<level_book::renumbering> renumbered_;
 };
 
 }  // namespace atl::cli

@@ -8,7 +8,6 @@
 #include "table/limits.hpp"
 #include "table/messages.hpp"
 #include "table/number.hpp"
-#include "table/table.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -96,25 +95,35 @@ bool is_notes_heading(std::string_view heading) {
   return words.contains(fold_heading(heading));
 }
 
-reagent_table read_reagent_table(const std::filesystem::path& file, const feature_choice& choice) {
-  const auto source = read_table(file, std::vector<std::string>{"name", "smiles", "available"});
+std::string reagent_table::key(std::string_view name) const {
+  return names_are_smiles ? std::string(name) : fold(name);
+}
+
+std::vector<std::string> reagent_headings() { return {"name", "smiles", "available"}; }
+
+reagent_table reagent_outline(const table& source, const feature_choice& choice) {
   const auto smiles = source.find("smiles");
-  const auto available = source.find("available");
   const auto name = smiles && !source.find("name") ? *smiles : source.require("name");
   if (source.rows() == 0) refuse("{}: the table lists no reagents", source.origin());
-  if (source.rows() > limits::levels)
-    refuse("{}: more than the limit of {} levels", source.origin(), limits::levels);
-
   reagent_table found{.origin = source.origin(), .names_are_smiles = name == smiles};
-  auto columns = descriptor_columns(source, choice);
-  for (const auto column : columns) found.columns.push_back(source.headings()[column]);
+  for (const auto column : descriptor_columns(source, choice))
+    found.columns.push_back(source.headings()[column]);
   bool has_smiles = false;
   for (std::size_t row = 0; smiles && row < source.rows(); ++row)
     has_smiles |= !source.at(row, *smiles).blank();
   found.kind = choose_kind(found, has_smiles, choice);
-  if (found.kind != feature_kind::descriptors) columns.clear(), found.columns.clear();
+  if (found.kind != feature_kind::descriptors) found.columns.clear();
+  return found;
+}
 
+std::vector<reagent> read_reagents(const table& source, const reagent_table& outline) {
+  const auto name = source.require(outline.names_are_smiles ? "smiles" : "name");
+  const auto smiles = source.find("smiles"), available = source.find("available");
+  std::vector<std::size_t> columns;
+  columns.reserve(outline.columns.size());
+  for (const auto& heading : outline.columns) columns.push_back(source.require(heading));
   const number_reader numbers(source, columns);
+  std::vector<reagent> reagents;
   for (std::size_t row = 0; row < source.rows(); ++row) {
     reagent entry{.name = std::string(source.text(row, name)), .place = source.place(row)};
     if (entry.name.empty()) refuse("{}: the reagent has no name", entry.place);
@@ -122,8 +131,17 @@ reagent_table read_reagent_table(const std::filesystem::path& file, const featur
     if (available) entry.available = read_available(source, row, *available);
     for (const auto column : columns)
       entry.descriptors.push_back(read_descriptor(source, numbers, row, column, entry.name));
-    found.reagents.push_back(std::move(entry));
+    reagents.push_back(std::move(entry));
   }
+  return reagents;
+}
+
+reagent_table read_reagent_table(const std::filesystem::path& file, const feature_choice& choice) {
+  const auto source = read_table(file, reagent_headings());
+  if (source.rows() > limits::levels)
+    refuse("{}: more than the limit of {} levels", source.origin(), limits::levels);
+  auto found = reagent_outline(source, choice);
+  found.reagents = read_reagents(source, found);
   return found;
 }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "table/table.hpp"
+
 namespace atl::cli {
 
 enum class feature_kind { descriptors, smiles, one_hot };
@@ -38,7 +40,17 @@ struct reagent_table {
   std::vector<std::string> columns;  ///< The names of the descriptors.
   std::vector<reagent> reagents;
   bool names_are_smiles = false;  ///< Then case matters.
+
+  /// What all the spellings of a name have in common.
+  [[nodiscard]] std::string key(std::string_view name) const;
 };
+
+/// The headings to look for in a reagent table.
+std::vector<std::string> reagent_headings();
+/// All that `source` says but its reagents.
+reagent_table reagent_outline(const table& source, const feature_choice& choice);
+/// A reagent for each row of `source`.
+std::vector<reagent> read_reagents(const table& source, const reagent_table& outline);
 
 reagent_table read_reagent_table(const std::filesystem::path& file, const feature_choice& choice);
 

@@ -39,7 +39,24 @@ level source_level(const table& rows, const row_reader& reader, std::size_t row,
   return name.empty() ? book.not_recorded() : book.add_unlisted(name, rows.place(row));
 }
 
+[[noreturn]] void refuse_word(std::string_view word, const std::string& place, const outcome_words& known) {
+  std::string line = "read_as = { ";
+  for (const auto& [other, meaning] : known)
+    line += fmt::format("{} = {}, ", in_quotes(other),
+                        meaning.state == well_state::done ? meaning.text() : in_quotes(meaning.text()));
+  refuse(
+      "{0}: {1} is not a number, \"lost\" or \"skip\". Correct it, or say what it means with one line at the "
+      "top of campaign.toml{2}:\n  {3}{1} = 0 }}       # if no product was detected\n"
+      "  {3}{1} = \"lost\" }}  # if it was not determined",
+      place, in_quotes(word), known.empty() ? "" : ", in place of the present read_as", line);
+}
+
 }  // namespace
+
+std::string reading::text() const {
+  if (state == well_state::done) return format_number(outcome.value);
+  return state == well_state::lost ? "lost" : "skip";
+}
 
 std::optional<well_state> state_named(std::string_view word) {
   const auto folded = fold(word);
@@ -82,14 +99,15 @@ reading row_reader::outcome(std::size_t row) const {
     if (const auto word = words_->find(fold(text)); word != words_->end()) return word->second;
   if (const auto found = numbers_.find(row, column))
     return {well_state::done, within_limit(*found, source_, row, column)};
+  if (looks_like_date(text))
+    refuse(
+        "{}: {} is not a number. If the spreadsheet turned one into a date, format the column as numbers and "
+        "type it again",
+        source_.place(row, column), in_quotes(text));
   if (!words_)
     refuse("{}: {} is not a number; write a number, or leave the cell blank if there is no result",
            source_.place(row, column), in_quotes(text));
-  refuse(
-      "{0}: {1} is not a number, \"lost\" or \"skip\". Correct it, or say what it means with one line at the "
-      "top of campaign.toml:\n  read_as = {{ {1} = 0 }}       if no product was detected\n"
-      "  read_as = {{ {1} = \"lost\" }}  if it was not determined",
-      source_.place(row, column), in_quotes(text));
+  refuse_word(text, source_.place(row, column), *words_);
 }
 
 std::vector<std::string> headings_for(std::span<const level_book> books, std::vector<std::string> others) {

@@ -21,6 +21,9 @@ enum class well_state { pending, done, lost, skipped };
 struct reading {
   well_state state = well_state::pending;
   number outcome;  ///< Only if it is done.
+
+  /// The number, "lost" or "skip". Not for a pending well.
+  [[nodiscard]] std::string text() const;
 };
 
 /// What words such as "n.d." stand for, by their folded spelling.

@@ -12,8 +12,14 @@ namespace {
 
 class csv_scanner {
  public:
-  csv_scanner(std::string_view bytes, grid& cells) : rest_(bytes), cells_(cells) {}
+  csv_scanner(std::string_view bytes, grid& cells, std::size_t rows_before = 0)
+      : rest_(bytes), cells_(cells), row_number_(rows_before) {
+    constexpr std::string_view byte_order_mark = "\uFEFF";
+    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+  }
 
+  [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
+  [[nodiscard]] std::size_t row_number() const { return row_number_; }
   [[nodiscard]] bool done() const { return rest_.empty(); }
 
   void read_row() {
@@ -76,7 +82,7 @@ class csv_scanner {
 
   std::string_view rest_;
   grid& cells_;
-  std::size_t row_number_ = 0;
+  std::size_t row_number_;
   std::vector<grid::stored_cell> row_;
   std::string unquoted_;
 };
@@ -84,9 +90,16 @@ class csv_scanner {
 }  // namespace
 
 void read_csv(std::string_view bytes, grid& cells, std::size_t most_rows) {
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   for (csv_scanner scanner(bytes, cells); !scanner.done() && cells.rows() < most_rows;) scanner.read_row();
+}
+
+std::size_t read_csv_part(std::string& bytes, grid& cells, std::size_t rows_before, std::size_t reserve) {
+  csv_scanner scanner(bytes, cells, rows_before);
+  while (scanner.bytes_left() > reserve) scanner.read_row();
+  if (reserve > 0 && scanner.done())
+    refuse("{}, row {}: longer than the limit of {} bytes", cells.origin(), scanner.row_number(), reserve);
+  bytes.erase(0, bytes.size() - scanner.bytes_left());
+  return scanner.row_number();
 }
 
 }  // namespace atl::cli

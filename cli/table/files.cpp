@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <memory>
 #include <random>
 #include <system_error>
 
@@ -92,6 +91,20 @@ bool create_unnamed_first([[maybe_unused]] const fs::path& file, [[maybe_unused]
 
 }  // namespace
 
+file_reader::file_reader(const fs::path& file) : in_(gzopen(file.c_str(), "rb"), gzclose) {
+  if (!in_) refuse("{}: {}", file.string(), std::generic_category().message(errno));
+}
+
+bool file_reader::append_to(std::string& content) {
+  std::array<char, 1 << 16> block;
+  const int size = gzread(in_.get(), block.data(), block.size());
+  int status = Z_OK;
+  const char* const fault = gzerror(in_.get(), &status);
+  if (status != Z_OK) refuse("cannot read {}", fault);
+  content.append(block.data(), static_cast<std::size_t>(size));
+  return size > 0;
+}
+
 std::string read_file(const fs::path& file, std::size_t most_bytes) {
   const auto check_size = [&](std::uintmax_t size) {
     if (size > most_bytes)
@@ -99,18 +112,8 @@ std::string read_file(const fs::path& file, std::size_t most_bytes) {
   };
   std::error_code no_size;
   if (const auto size = fs::file_size(file, no_size); !no_size) check_size(size);
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(file.c_str(), "rb"), gzclose);
-  if (!in) refuse("{}: {}", file.string(), std::generic_category().message(errno));
-
   std::string content;
-  std::array<char, 1 << 16> block{};
-  for (int size = 0; (size = gzread(in.get(), block.data(), block.size())) > 0;) {
-    content.append(block.data(), static_cast<std::size_t>(size));
-    check_size(content.size());
-  }
-  int status = Z_OK;
-  const char* const fault = gzerror(in.get(), &status);
-  if (status != Z_OK) refuse("cannot read {}", fault);
+  for (file_reader in(file); in.append_to(content);) check_size(content.size());
   return content;
 }
 

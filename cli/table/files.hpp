@@ -2,10 +2,25 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
+struct gzFile_s;
+
 namespace atl::cli {
+
+/// Reads a file block by block, unpacked if it is gzipped.
+class file_reader {
+ public:
+  explicit file_reader(const std::filesystem::path& file);
+
+  /// Adds the next block to `content`. False at the end of the file.
+  bool append_to(std::string& content);
+
+ private:
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> in_;
+};
 
 /// The content of `file`, unpacked if it is gzipped. More than `most_bytes` is an error.
 std::string read_file(const std::filesystem::path& file, std::size_t most_bytes);

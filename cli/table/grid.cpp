@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "table/limits.hpp"
 #include "table/messages.hpp"
 #include "table/text.hpp"
 
@@ -34,7 +33,7 @@ grid::stored_cell grid::store(std::string_view bytes, cell_kind kind, std::size_
 }
 
 void grid::add_row(std::size_t row_number, std::span<const stored_cell> cells, std::size_t fields) {
-  if (row_number > limits::rows) refuse("{}: more than the limit of {} rows", origin_, limits::rows);
+  if (row_number > most_rows_) refuse("{}: more than the limit of {} rows", origin_, most_rows_);
   if (cells.empty()) return;
   if (cells_.size() + cells.size() > limits::cells)
     refuse("{}: more than the limit of {} cells", origin_, limits::cells);

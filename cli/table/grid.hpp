@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "table/limits.hpp"
+
 namespace atl::cli {
 
 enum class cell_kind : std::uint8_t {
@@ -38,6 +40,9 @@ class grid {
   /// `origin` names the file, and the sheet if there is one, in messages.
   explicit grid(std::string origin, char separator = 0);
 
+  /// Raises the limit on row numbers, for one part of a longer table.
+  void allow_rows(std::size_t most) { most_rows_ = most; }
+
   /// Cleans and keeps the text of a cell in the row that a spreadsheet numbers `row_number`.
   stored_cell store(std::string_view bytes, cell_kind kind, std::size_t row_number, std::size_t column);
   /// Appends a row of filled cells in column order. `fields` also counts the blank fields of a CSV line.
@@ -62,6 +67,7 @@ class grid {
 
   std::string origin_;
   char separator_;
+  std::size_t most_rows_ = limits::rows;
   std::string text_;
   std::vector<stored_cell> cells_;
   std::vector<row_entry> rows_;

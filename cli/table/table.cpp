@@ -41,27 +41,6 @@ header_guess find_header(const grid& cells, std::span<const std::string> expecte
   return best;
 }
 
-/// The separator that gives the best header. Under a lone heading there is none, so "1,4-dioxane" stays
-/// whole.
-char find_separator(std::string_view bytes, std::span<const std::string> expected) {
-  char best = ',';
-  header_guess best_header;
-  for (const char separator : {',', ';', '\t'}) {
-    grid top("", separator);
-    try {
-      read_csv(bytes, top, limits::rows_above_header + 1);
-    } catch (const input_error&) {
-      // The rows before the fault are enough to judge by. If this separator wins, the full pass reports it.
-      if (top.rows() == 0) continue;
-    }
-    const auto header = find_header(top, expected);
-    if (!header.beats(best_header)) continue;
-    best_header = header;
-    best = top.fields(header.row) == 1 ? '\n' : separator;
-  }
-  return best;
-}
-
 bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
   return std::ranges::equal(cells.filled(a), cells.filled(b), [&](const auto& x, const auto& y) {
     return x.column == y.column && cells.view(x).text == cells.view(y).text;
@@ -73,9 +52,13 @@ bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
 table::table(grid cells, std::span<const std::string> expected) : cells_(std::move(cells)) {
   if (cells_.rows() == 0) refuse("{}: the file is empty", origin());
   const auto header = find_header(cells_, expected);
+  header_row_ = header.row;
   matches_ = header.matches;
   headings_.resize(cells_.filled(header.row).back().column + std::size_t{1});
-  for (const auto& stored : cells_.filled(header.row)) headings_[stored.column] = cells_.view(stored).text;
+  for (const auto& stored : cells_.filled(header.row)) {
+    headings_[stored.column] = cells_.view(stored).text;
+    columns_.emplace(fold_heading(headings_[stored.column]), stored.column);
+  }
   for (auto row = header.row + 1; row < cells_.rows(); ++row)
     if (!same_cells(cells_, row, header.row)) rows_.push_back(row);  // Joined files repeat their header.
   if (matches_ == 0) return;  // Not the table that the caller wants, which is the error to report.
@@ -128,12 +111,10 @@ void table::check_last_row() const {
 }
 
 std::optional<std::size_t> table::find(std::string_view heading) const {
-  const auto folded = fold_heading(heading);
   std::vector<std::size_t> exact, loose;
-  for (std::size_t column = 0; column < headings_.size(); ++column) {
-    if (headings_[column].empty()) continue;
-    if (headings_[column] == heading) exact.push_back(column);
-    if (fold_heading(headings_[column]) == folded) loose.push_back(column);
+  for (auto [each, end] = columns_.equal_range(fold_heading(heading)); each != end; ++each) {
+    if (headings_[each->second] == heading) exact.push_back(each->second);
+    loose.push_back(each->second);
   }
   const auto& fits = exact.empty() ? loose : exact;
   if (fits.size() > 1)
@@ -162,12 +143,43 @@ std::string_view table::text(std::size_t row, std::size_t column) const {
   return value.text;
 }
 
-std::string table::place(std::size_t row) const {
-  return fmt::format("{}, row {}", origin(), cells_.row_number(rows_[row]));
+grid table::header() const {
+  grid copy(origin(), separator());
+  const auto number = cells_.row_number(header_row_);
+  std::vector<grid::stored_cell> row;
+  for (const auto& stored : cells_.filled(header_row_))
+    row.push_back(copy.store(cells_.view(stored).text, stored.kind, number, stored.column));
+  copy.add_row(number, row, cells_.fields(header_row_));
+  return copy;
 }
+
+std::string place_of_row(const std::string& origin, std::size_t number) {
+  return fmt::format("{}, row {}", origin, number);
+}
+
+std::string table::place(std::size_t row) const { return place_of_row(origin(), row_number(row)); }
 
 std::string table::place(std::size_t row, std::size_t column) const {
   return fmt::format("{}, column {}", place(row), in_quotes(headings_[column]));
+}
+
+char find_separator(std::string_view bytes, std::span<const std::string> expected) {
+  char best = ',';
+  header_guess best_header;
+  for (const char separator : {',', ';', '\t'}) {
+    grid top("", separator);
+    try {
+      read_csv(bytes, top, limits::rows_above_header + 1);
+    } catch (const input_error&) {
+      // The rows before the fault are enough to judge by. If this separator wins, the full pass reports it.
+      if (top.rows() == 0) continue;
+    }
+    const auto header = find_header(top, expected);
+    if (!header.beats(best_header)) continue;
+    best_header = header;
+    best = top.fields(header.row) == 1 ? '\n' : separator;
+  }
+  return best;
 }
 
 bool is_workbook(const std::filesystem::path& file) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,8 @@ class table {
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
   /// One per column; blank where a column has none.
   [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+  /// The header alone, for further rows to be added to.
+  [[nodiscard]] grid header() const;
   /// How many of the expected headings the header has.
   [[nodiscard]] std::size_t matches() const { return matches_; }
 
@@ -36,7 +39,9 @@ class table {
   /// The cell's text. A date or a failed formula is an error.
   [[nodiscard]] std::string_view text(std::size_t row, std::size_t column) const;
 
-  /// "file, row 7", with the row numbered as a spreadsheet shows it.
+  /// The row's number as a spreadsheet shows it.
+  [[nodiscard]] std::size_t row_number(std::size_t row) const { return cells_.row_number(rows_[row]); }
+  /// "file, row 7".
   [[nodiscard]] std::string place(std::size_t row) const;
   /// "file, row 7, column yield".
   [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
@@ -48,9 +53,18 @@ class table {
 
   grid cells_;
   std::vector<std::string> headings_;
+  std::multimap<std::string, std::size_t> columns_;  ///< By folded heading.
   std::vector<std::size_t> rows_;
+  std::size_t header_row_ = 0;
   std::size_t matches_ = 0;
 };
+
+/// As `table::place`.
+std::string place_of_row(const std::string& origin, std::size_t number);
+
+/// The separator that gives CSV `bytes` the best header. Under a lone heading there is none, so "1,4-dioxane"
+/// stays whole.
+char find_separator(std::string_view bytes, std::span<const std::string> expected);
 
 /// Whether the file's extension says that it is a workbook. Anything else is read as CSV.
 bool is_workbook(const std::filesystem::path& file);

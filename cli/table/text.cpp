@@ -147,6 +147,10 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+bool looks_like_date(std::string_view text) {
+  return text.find_first_of("-/.:", 1) != std::string_view::npos && looks_like_value(fold(text));
+}
+
 std::string guard(std::string_view text) { return (needs_guard(text) ? "'" : "") + std::string(text); }
 
 std::string_view unguard(std::string_view text) {

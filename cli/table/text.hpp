@@ -29,6 +29,9 @@ std::string nearest(std::string_view name, std::span<const std::string> names);
 /// "1 well", "2 wells".
 std::string count_of(std::size_t count, std::string_view noun);
 
+/// Whether `text` may be what a spreadsheet makes of a number that it takes for a date or a time.
+bool looks_like_date(std::string_view text);
+
 /// `text`, behind an apostrophe if a spreadsheet would take it for a formula, a date or another value.
 std::string guard(std::string_view text);
 

@@ -5,7 +5,7 @@ target_link_libraries(atl-test-cli PUBLIC atl-table PRIVATE PkgConfig::libzip)
 atl_add_test(table table_test.cpp)
 target_link_libraries(test-table PRIVATE atl-test-cli ZLIB::ZLIB)
 
-atl_add_test(loaders folder_test.cpp rdkit_test.cpp screen_test.cpp)
+atl_add_test(loaders folder_test.cpp library_test.cpp rdkit_test.cpp screen_test.cpp)
 target_link_libraries(test-loaders PRIVATE atl-test-cli atl-campaign atl-rdkit)
 
 # These run the command itself.

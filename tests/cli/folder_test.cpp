@@ -85,6 +85,8 @@ TEST_CASE_METHOD(bench, "rows that cannot be reconciled are refused with their p
       {"plate,well,area\n1,A2,5\n", "no column is called \"yield\""},
       {"ligand,yield\nXPhos,5\n", "there is no \"heat\""},
       {"ligand,heat,yield\nXPhso,25,5\n", R"(row 2: unknown ligand "XPhso"; the nearest name is "XPhos")"},
+      {"plate,well,yield\n1,A2,05-Mar\n", "turned one into a date"},
+      {"plate,well,yield\n1,A2,12.05.2026\n", "turned one into a date"},
       {"plate,well,yield\n1,A2,n.d.\n", "read_as = { \"n.d.\" = 0 }"},
   }));
   write("plates/hplc.csv", "plate,well,yield\n1,A1,50\n");
@@ -114,6 +116,8 @@ TEST_CASE_METHOD(bench, "words mean what campaign.toml says") {
   write("plates/hplc.csv", "plate,well,yield\n1,A1,N.D.\n1,A2,n/a\n");
   configure(R"(read_as = { "n.d." = 0, "n/a" = "lost" })");
   CHECK(history() == strings{"1 A1 XPhos, 25: 0", "1 A2 SPhos, 60: lost", "1 A3 =A1, 0.125: pending"});
+  append("plates/hplc.csv", "1,A3,trace\n");
+  CHECK_THROWS_WITH(load(), mentions(R"(read_as = { "n.d." = 0, "n/a" = "lost", "trace" = 0 })"));
 }
 
 TEST_CASE_METHOD(bench, "a plate of fractions among percentages is queried until it is settled") {
@@ -128,6 +132,25 @@ TEST_CASE_METHOD(bench, "a plate of fractions among percentages is queried until
   CHECK(outcomes() == std::vector{57.0, 0.0, 100.0, 80.0});
   write("plates/mended.csv", "plate,well,yield\n1,A1,57\n1,A2,0\n1,A3,100\n");
   CHECK(outcomes() == std::vector{57.0, 0.0, 100.0, 80.0});
+  write("plates/next.csv",
+        "plate,well,ligand,heat,yield\n2,A1,XPhos,1,0.1\n2,A2,XPhos,2,0.2\n2,A3,XPhos,3,0.3\n");
+  CHECK_THROWS_WITH(load(), mentions("scale = { 1 = 100, 2 = 100 }"));
+}
+
+TEST_CASE_METHOD(bench, "a plate that is declared to hold fractions may overshoot") {
+  write("plates/hplc.csv", "plate,well,yield\n1,A1,0.57\n1,A2,1.31\n");
+  configure("scale = { 1 = 100 }");
+  CHECK(outcomes() == std::vector{57.0, 131.0});
+}
+
+TEST_CASE_METHOD(bench, "a control needs available reagents and an allowed combination") {
+  const std::string control = "[[control]]\nwell = \"A1\"\nligand = \"XPhos\"\nheat = 60\n";
+  configure("", control + "[[exclude]]\nligand = \"XPhos\"\nheat = 60");
+  CHECK_THROWS_WITH(shape_for(load(), 4), mentions("A1 is a combination"));
+  configure("", control + "[[exclude]]\nligand = \"XPhos\"");
+  CHECK(shape_for(load(), 4).wells() == 24);
+  write("ligand.csv", "name,available\nXPhos,no\nSPhos,\n=A1,\n");
+  CHECK_THROWS_WITH(shape_for(load(), 4), mentions("\"XPhos\", which is not available"));
 }
 
 TEST_CASE_METHOD(bench, "the last plate is the highest that any row or file name mentions") {

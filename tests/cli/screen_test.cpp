@@ -91,6 +91,13 @@ TEST_CASE("a faulty reagent table is refused with its place") {
   CHECK_THROWS_WITH(load(folder, "base,yield\nTEA,1\n"), mentions(message));
 }
 
+TEST_CASE("long catalogue numbers that differ by one are different levels") {
+  const scratch folder;
+  CHECK(load(folder, "cid,yield\n123456789,1\n123456790,2\n").data.factors[0].size() == 2);
+  folder.write("cid.csv", "name\n123456789\n");
+  CHECK_THROWS_WITH(load(folder, "cid,yield\n123456790,2\n"), mentions("unknown cid"));
+}
+
 TEST_CASE("a smiles column is its own table, in which case matters") {
   const scratch folder;
   const auto loaded = load(folder, "SMILES,yield\nc1ccccc1,1\nC1CCCCC1,2\n");

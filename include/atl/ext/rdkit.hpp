@@ -17,6 +17,7 @@
 #include <GraphMol/Fingerprints/MorganGenerator.h>
 #include <GraphMol/RWMol.h>
 #include <GraphMol/SmilesParse/SmilesParse.h>
+#include <RDGeneral/versions.h>
 
 #include <atl/error.hpp>
 #include <atl/execution.hpp>
@@ -68,6 +69,18 @@ struct atom_pair {
                                                              /*useCountSimulation=*/true, bits));
   }
 };
+
+/// Text that differs whenever the fingerprints might, for `cache_file`.
+inline std::string recipe_of(const morgan& kind) {
+  return std::string("RDKit ") + RDKit::rdkitVersion + " morgan " + std::to_string(kind.radius) + ' ' +
+         std::to_string(kind.bits);
+}
+
+/// Text that differs whenever the fingerprints might, for `cache_file`.
+inline std::string recipe_of(const atom_pair& kind) {
+  return std::string("RDKit ") + RDKit::rdkitVersion + " atom pair " + std::to_string(kind.min_distance) +
+         ' ' + std::to_string(kind.max_distance) + ' ' + std::to_string(kind.bits);
+}
 
 /// Thrown for text that is not the SMILES of a valid molecule.
 struct smiles_error : input_error {

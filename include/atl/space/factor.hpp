@@ -85,14 +85,17 @@ class factor {
                    .words = std::move(words)});
   }
 
-  /// A compound library of `size` unnamed levels whose fingerprints are read a block at a time.
-  static factor streamed(std::string name, std::size_t size, std::size_t bits, fingerprint_reader reader) {
+  /// A compound library of `size` levels whose fingerprints are read a block at a time. `namer` serves
+  /// `level_name` alone: the levels cannot be found by name.
+  static factor streamed(std::string name, std::size_t size, std::size_t bits, fingerprint_reader reader,
+                         std::function<std::string(level)> namer = {}) {
     detail::require(reader && bits > 0, "a streamed factor needs a reader and at least one bit");
     return factor({.name = std::move(name),
                    .kind = encoding::fingerprints,
                    .size = size,
                    .width = bits,
-                   .reader = std::move(reader)});
+                   .reader = std::move(reader),
+                   .namer = std::move(namer)});
   }
 
   [[nodiscard]] const std::string& name() const { return table_->name; }  ///< The factor's name.
@@ -106,6 +109,7 @@ class factor {
   /// The name of a level, or its index if levels have no names.
   [[nodiscard]] std::string level_name(level index) const {
     check(index);
+    if (table_->namer) return table_->namer(index);
     return named() ? table_->names[index] : std::to_string(index);
   }
 
@@ -203,6 +207,7 @@ class factor {
     std::vector<float> values;
     std::vector<std::uint64_t> words;
     fingerprint_reader reader;
+    std::function<std::string(level)> namer;
     std::unordered_map<std::string, level> index;
   };
 
