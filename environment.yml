@@ -25,6 +25,7 @@ dependencies:
   # Tests, benchmarks and lint
   - catch2
   - benchmark
+  - openmpi
   - clang-format=19
   - clang-tools=19
   - ruff=0.16

@@ -9,3 +9,9 @@ function(atl_add_example name)
 endfunction()
 
 atl_add_example(quickstart)
+
+if(MPI_CXX_FOUND)
+  add_executable(example-mpi mpi.cpp)
+  target_link_libraries(example-mpi PRIVATE atl-own)
+  atl_add_mpi_test(example-mpi example-mpi)
+endif()

@@ -4,6 +4,7 @@
 #include <atl/batch/leaderboard.hpp>
 #include <atl/learner/predict.hpp>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -13,6 +14,14 @@ namespace atl {
 struct shard {
   std::size_t index = 0;  ///< Below `count`.
   std::size_t count = 1;  ///< The number of shares.
+};
+
+/// Processes that make the same calls and share the work of `scan_best`.
+struct scan_team {
+  virtual ~scan_team() = default;
+  /// Calls `scan_share` for this process's share, and returns the boards of all processes, merged.
+  [[nodiscard]] virtual leaderboard share_out(const batch_request& request,
+                                              const std::function<leaderboard(shard)>& scan_share) const = 0;
 };
 
 /// The parts of a prediction that a scan computes.
@@ -73,6 +82,11 @@ template <model M, acquisition A>
 leaderboard scan_best(const M& fitted, const A& scorer, const batch_request& request, shard share = {}) {
   const pool& candidates = request.candidates;
   const execution run = request.run.for_work(detail::scan_nanoseconds(fitted, scorer, candidates));
+  if (run.team) {
+    batch_request own = request;
+    own.run.team = nullptr;
+    return run.team->share_out(request, [&](shard part) { return scan_best(fitted, scorer, own, part); });
+  }
   std::vector<leaderboard> boards(run.workers(candidates.extent()), leaderboard(request.count, request.seed));
   const auto admits = [&](reaction_view row) {
     return candidates.listed() != nullptr || candidates.admits(row);
