@@ -10,6 +10,7 @@ function(atl_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ATL_DATA_DIR")
 endfunction()
 
+add_subdirectory(neural)
 if(ATL_BUILD_CLI)
   add_subdirectory(cli)
 endif()

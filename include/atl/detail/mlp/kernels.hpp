@@ -119,7 +119,7 @@ template <class Scalar, std::size_t Bytes, std::size_t Rows>
 }
 
 // A build for any x86-64 would be several times slower, so it asks the processor for wider vectors.
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(__AVX__)
 template <class Scalar, std::size_t Rows>
 [[gnu::flatten, gnu::target("avx2,fma")]] void multiply_avx2(product_shape shape, auto... operands) {
   multiply_tiles<Scalar, 32, Rows>(shape, operands...);
