@@ -72,24 +72,26 @@ std::vector<bench::row> bench::rows() {
   const auto small = screen(five, encoding::descriptors, 15, 1000);
   const auto large = screen(five, encoding::descriptors, 15, 20'000);
   const auto suzuki = screen({15, 12, 8, 4}, encoding::descriptors, 18, 1000);
-  const auto library = screen({100'000}, encoding::fingerprints, 2048, 2000);
+  const auto library = screen({50'000}, encoding::fingerprints, 2048, 2000);
   const auto plain = matrix(200'000, 20, 10'000);
   const auto huge = screen({50, 50, 40, 40, 30, 10, 5}, encoding::descriptors, 10, 1000);
   const atl::forest_options stumps{.max_depth = 1};
+  // The peers take minutes for 100 trees on the larger sets.
+  const atl::forest_options fewer{.trees = 30};
   return {fit("1,000 rows, 5 factors", small),
-          fit("20,000 rows, 5 factors", large),
+          fit("20,000 rows, 5 factors, 30 trees", large, fewer),
           fit("1,000 rows, extra trees", small, {.extra_trees = true}),
           fit("1,000 rows, stumps", small, stumps),
-          fit("2,000 fingerprints", library),
-          fit("a 10,000 x 20 matrix", plain),
+          fit("2,000 fingerprints, 30 trees", library, fewer),
+          fit("a 10,000 x 20 matrix, 30 trees", plain, fewer),
           scan("40 x 30 x 24 x 12 x 32", small),
           scan("suzuki's shape", suzuki),
           scan("stumps", small, stumps),
-          scan("fingerprints", library),
-          scan("a matrix", plain),
+          scan("fingerprints, 30 trees", library, fewer),
+          scan("a matrix, 30 trees", plain, fewer),
           search("6e9", huge),
           search("6e9, stumps", huge, stumps),
-          on_two_threads(fit("20,000 rows, 5 factors", large)),
+          on_two_threads(fit("20,000 rows, 5 factors, 30 trees", large, fewer)),
           on_two_threads(scan("40 x 30 x 24 x 12 x 32", small)),
           on_two_threads(search("6e9", huge))};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/tree/additive_scan.hpp>
 #include <atl/detail/tree/sliced_scan.hpp>
 #include <atl/detail/tree/tile_scan.hpp>
 #include <atl/detail/tree/traversal_scan.hpp>
@@ -29,10 +30,14 @@ class forest_model {
 
   /// About the nanoseconds per reaction in a large product.
   [[nodiscard]] double cost(bool /*with_sd*/) const {
-    return 10 + static_cast<double>(trees_.size()) * (0.15 + std::sqrt(leaves_per_tree()) / 50);
+    if (largest_tree() <= 2) return 8;
+    return 5 + static_cast<double>(trees_.size()) * (0.1 + std::sqrt(leaves_per_tree()) / 120);
   }
 
-  /// A predictor with whichever of three kernels suits the plan. All give the same means.
+  /// How many tiles of a product a block should have.
+  static constexpr std::size_t tiles_per_block = detail::tile_scan::most_tiles;
+
+  /// A predictor with whichever of four kernels suits the plan. All give the same means.
   [[nodiscard]] auto prepare(const scan_plan& plan) const {
     return [kernel = choose_kernel(plan)](reaction_span rows, estimates out) {
       std::visit([&](const auto& scan) { scan(rows, out); }, kernel);
@@ -43,19 +48,26 @@ class forest_model {
   /// tables would pass 256 MB.
   [[nodiscard]] std::optional<detail::tree_bounds> bounds(const space& where,
                                                           const std::vector<level_set>& allowed) const {
-    if (!tables_fit(where, 0)) return std::nullopt;
+    if (!tables_fit(where)) return std::nullopt;
     return detail::tree_bounds(trees_, where, allowed);
   }
 
  private:
-  using kernel_type = std::variant<detail::traversal_scan, detail::sliced_scan, detail::tile_scan>;
+  using kernel_type =
+      std::variant<detail::additive_scan, detail::traversal_scan, detail::sliced_scan, detail::tile_scan>;
 
   [[nodiscard]] double leaves_per_tree() const {
     return static_cast<double>(trees_.leaves.size()) / static_cast<double>(trees_.size());
   }
 
-  [[nodiscard]] bool tables_fit(const space& where, std::size_t more_bytes_per_leaf) const {
-    std::size_t bytes = more_bytes_per_leaf;
+  [[nodiscard]] std::size_t largest_tree() const {
+    std::size_t leaves = 0;
+    for (std::size_t t = 0; t < trees_.size(); ++t) leaves = std::max(leaves, trees_[t].leaves.size());
+    return leaves;
+  }
+
+  [[nodiscard]] bool tables_fit(const space& where) const {
+    std::size_t bytes = 0;
     for (const factor& each : where.factors()) bytes += each.size() / 4 + 8;
     return std::ranges::all_of(where.factors(), detail::is_narrow) &&
            bytes * trees_.leaves.size() <= std::size_t{256} << 20;
@@ -63,15 +75,18 @@ class forest_model {
 
   // Compares rough nanoseconds per tree.
   [[nodiscard]] kernel_type choose_kernel(const scan_plan& plan) const {
+    const auto& factors = plan.space.factors();
+    const bool narrow = std::ranges::all_of(factors, detail::is_narrow);
+    if (narrow && largest_tree() <= 2) return detail::additive_scan(trees_, plan.space);
+
     const auto rows = static_cast<double>(plan.rows);
     const auto trees = static_cast<double>(trees_.size());
     const double leaves = leaves_per_tree();
     const double lane_cost = 16.0 / detail::simd::lanes;
-    const auto& factors = plan.space.factors();
     const bool plain = factors.size() == 1 && factors[0].kind() == encoding::descriptors;
     const double by_traversal = rows * (1 + std::log2(leaves)) * (plain ? 2 : 5);
 
-    bool sliceable = true;
+    bool sliceable = largest_tree() <= detail::sliced_scan::most_leaves;
     double tables = 0;
     double answers = 0;
     for (const factor& each : factors) {
@@ -85,20 +100,18 @@ class forest_model {
         answers += 4 * width / trees;
       }
     }
-    for (std::size_t t = 0; t < trees_.size(); ++t)
-      sliceable = sliceable && trees_[t].leaves.size() <= detail::sliced_scan::most_leaves;
-    const double slices = std::ceil(rows / detail::sliced_scan::slice);
+    const double slices = std::ceil(rows / detail::slice::rows);
     const double by_slices = sliceable ? 2000 / trees + tables + 5 * leaves +
                                              slices * (300 + answers + leaves * (leaves > 800 ? 3 : 1.5))
                                        : HUGE_VAL;
 
-    if (plan.grid != nullptr && tables_fit(plan.space, 8 * detail::tile_scan::tile_words(*plan.grid))) {
+    if (plan.grid != nullptr && narrow) {
       const auto tile = static_cast<double>(plan.grid->tile().size());
       const double met = std::pow(leaves, std::log(tile + 1) / std::log(rows + 2));
       const double by_tiles =
-          tables + 200 * leaves +
-          rows / tile * (30 + leaves / 20 + (met + 4) * std::ceil(tile / 128) * 3 * lane_cost);
-      if (by_tiles < std::min(by_slices, by_traversal)) return detail::tile_scan(trees_, plan);
+          4000 / trees + tables + 4 * leaves + rows / tile * (30 + 2 * met + tile / 8 * lane_cost);
+      if (by_tiles < std::min(by_slices, by_traversal))
+        return detail::tile_scan(trees_, plan.space, *plan.grid);
     }
     if (by_slices < by_traversal) return detail::sliced_scan(trees_, plan.space);
     return detail::traversal_scan(trees_, plan.space);

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <atl/detail/simd.hpp>
+#include <atl/detail/tree/slice.hpp>
 #include <atl/learner/concepts.hpp>
 #include <atl/learner/tree.hpp>
+
+#include <Eigen/Core>
 
 #include <algorithm>
 #include <cmath>
@@ -20,16 +22,16 @@ struct leaf_values {
   double noise_variance;
 
   explicit leaf_values(const tree_list& list)
-      : steps(list.leaves.size()),
+      : steps(list.leaves.size() + simd::table_step),
         trees(static_cast<double>(list.size())),
         noise_variance(list.residual / trees) {
-    const auto [low, high] = std::ranges::minmax(list.leaves);
+    const Eigen::Map<const Eigen::ArrayXd> leaves(list.leaves.data(), std::ssize(list.leaves));
+    const double low = leaves.minCoeff();
+    const double high = leaves.maxCoeff();
     origin = low;
     if (high - low > 1e-290) step = std::ldexp(1.0, std::ilogb((high - low) * trees) - 29);
-    const double per_step = 1 / step;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      steps[i] = (static_cast<std::int32_t>((list.leaves[i] - origin) * per_step * 2) + 1) / 2;
-    }
+    Eigen::Map<Eigen::ArrayXi>(steps.data(), leaves.size()) =
+        ((leaves - origin) * (1 / step) + 0.5).cast<int>();
   }
 
   [[nodiscard]] double mean(std::int32_t sum) const { return origin + step * (sum / trees); }
@@ -42,11 +44,31 @@ class leaf_sums {
   explicit leaf_sums(std::size_t vectors) : cells_(vectors) {}
 
   void add(std::size_t tree, std::size_t vector, simd::ints values) {
-    cell& sums = cells_[vector];
-    if (tree == 0) sums.first = values;
-    const simd::floats offset = simd::to_floats(values - sums.first);
-    sums.sum += values;
-    sums.squares += offset * offset;
+    if (tree == 0) cells_[vector].first = values;
+    cells_[vector].add(values);
+  }
+
+  // Adds a tree to `count` vectors from `first` on. Each row gets the entry of `values` whose index has its
+  // bits in `planes`: 8 of them, or 16 for over 256 values. `values` is padded as `simd::look_up` needs.
+  void add(std::size_t tree, std::size_t first, std::size_t count, const slice* planes,
+           std::span<const std::int32_t> values) {
+    const auto add_each = [&, cells = &cells_[first]](auto of_row) {
+      for (std::size_t v = 0; tree == 0 && v < count; ++v) cells[v].first = of_row(v * simd::lanes);
+      for (std::size_t v = 0; v < count; ++v) cells[v].add(of_row(v * simd::lanes));
+    };
+    const std::int32_t* table = values.data();
+    if (values.size() == 1) return add_each([all = simd::broadcast(table[0])](std::size_t) { return all; });
+    alignas(64) std::array<std::uint8_t, slice::rows> low;
+    write_bytes(planes, low.data());
+    if (values.size() <= simd::table_step)
+      return add_each([&](std::size_t row) { return simd::look_up(table, simd::table_step, &low[row]); });
+    if (values.size() <= 256)
+      return add_each([&](std::size_t row) { return simd::look_up(table, values.size(), &low[row]); });
+    alignas(64) std::array<std::uint8_t, slice::rows> high;
+    write_bytes(planes + 8, high.data());
+    add_each([&](std::size_t row) {
+      return simd::generate([&](std::size_t lane) { return table[low[row + lane] | high[row + lane] << 8]; });
+    });
   }
 
   // Writes `count` results from vector `vector` on, to rows `row` on.
@@ -54,17 +76,25 @@ class leaf_sums {
              std::size_t row) const {
     const auto per_tree = static_cast<float>(1 / scale.trees);
     const auto trees = static_cast<std::int32_t>(scale.trees);
-    for (std::size_t done = 0; done < count; done += simd::lanes) {
+    using doubles = Eigen::Array<double, simd::lanes, 1>;
+    for (std::size_t done = 0; done < count; done += simd::lanes, row += simd::lanes) {
+      const auto put = [&](std::span<double> into, const doubles& found) {
+        if (count - done >= simd::lanes) return static_cast<void>(doubles::Map(&into[row]) = found);
+        std::copy_n(found.data(), count - done, &into[row]);
+      };
       const cell& sums = cells_[vector++];
+      Eigen::Array<std::int32_t, simd::lanes, 1> sum;
+      simd::store(sum.data(), sums.sum);
+      put(out.mean, scale.origin + scale.step * (sum.cast<double>() / scale.trees));
+      if (out.sd.empty()) continue;
       const simd::floats offset = simd::to_floats(sums.sum - sums.first * trees) * per_tree;
-      const simd::floats spread =
-          simd::sqrt(simd::max(sums.squares * per_tree - offset * offset, simd::floats{}));
-      for (std::size_t lane = 0; lane < std::min(simd::lanes, count - done); ++lane, ++row) {
-        out.mean[row] = scale.mean(sums.sum[lane]);
-        if (!out.sd.empty()) out.sd[row] = scale.step * spread[lane];
-        if (!out.uncertainty.empty())
-          out.uncertainty[row] = std::sqrt(out.sd[row] * out.sd[row] + scale.noise_variance);
-      }
+      Eigen::Array<float, simd::lanes, 1> spread;
+      simd::store(spread.data(),
+                  simd::sqrt(simd::max(simd::multiply_add(-offset, offset, sums.squares * per_tree),
+                                       simd::floats{})));
+      const doubles sd = scale.step * spread.cast<double>();
+      put(out.sd, sd);
+      if (!out.uncertainty.empty()) put(out.uncertainty, (sd.square() + scale.noise_variance).sqrt());
     }
   }
 
@@ -72,6 +102,12 @@ class leaf_sums {
   struct cell {
     simd::ints first, sum;
     simd::floats squares;
+
+    void add(simd::ints values) {
+      const simd::floats offset = simd::to_floats(values - first);
+      sum += values;
+      squares = simd::multiply_add(offset, offset, squares);
+    }
   };
   std::vector<cell> cells_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atl/detail/bits.hpp>
-#include <atl/detail/simd.hpp>
+#include <atl/detail/tree/slice.hpp>
 #include <atl/learner/tree.hpp>
 #include <atl/space/space.hpp>
 
@@ -17,6 +17,33 @@ inline bool is_narrow(const factor& each) {
   return each.size() <= most_tabled_levels && each.size() * each.width() <= 1U << 24;
 }
 
+inline std::vector<std::uint64_t> all_bits(const factor& source) {
+  std::vector<level> all(source.size());
+  std::iota(all.begin(), all.end(), level{0});
+  return source.bits(all);
+}
+
+// If the factor has fingerprints, that of `value` is number `row` of `bits`.
+inline bool goes_right(const tree_node& node, const factor& source, level value, const std::uint64_t* bits,
+                       std::size_t row) {
+  if (node.column >= source.width()) return node.column - source.width() == value;
+  if (source.kind() == encoding::descriptors) return source.values(value)[node.column] > node.threshold;
+  return test_bit(bits + row * words_for(source.width()), node.column);
+}
+
+// For each of the `levels` of factor `f`, the rows that have it.
+inline std::vector<slice> slices_by_level(reaction_span rows, std::size_t f, std::size_t levels) {
+  std::vector<slice> by_level(levels);
+  for (std::size_t row = 0; row < rows.size(); ++row) by_level[rows[row][f]].insert(row);
+  return by_level;
+}
+
+// A `tree_node` whose question is known by its number.
+struct test_node {
+  std::uint32_t test;
+  std::array<std::int32_t, 2> child;
+};
+
 // The distinct questions that a forest asks. On a narrow factor a question is a set of levels: those that go
 // right.
 class level_tests {
@@ -28,7 +55,7 @@ class level_tests {
   };
 
   // Factors with descriptors must be narrow.
-  level_tests(const tree_list& trees, const space& where) : of_node_(trees.nodes.size()) {
+  level_tests(const tree_list& trees, const space& where) : nodes_(trees.nodes.size()) {
     std::vector<table> tables;
     tables.reserve(where.width());
     for (const factor& each : where.factors()) {
@@ -38,7 +65,7 @@ class level_tests {
       whole_box_.resize(first + words_.back());
       for (std::size_t l = 0; is_narrow(each) && l < each.size(); ++l) set_bit(&whole_box_[first], l);
     }
-    for (std::size_t i = 0; i < of_node_.size(); ++i) {
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const tree_node& node = trees.nodes[i];
       std::uint32_t& known = tables[node.factor].slot(node);
       if (known == 0) {
@@ -47,14 +74,21 @@ class level_tests {
         if (words_[node.factor] != 0) tables[node.factor].mark_right(node, &sets_[tests_.back().first_word]);
         known = static_cast<std::uint32_t>(tests_.size());
       }
-      of_node_[i] = known - 1;
+      nodes_[i] = {known - 1, node.child};
     }
   }
 
   [[nodiscard]] const std::vector<test>& tests() const { return tests_; }
-  [[nodiscard]] std::uint32_t of_node(std::size_t node) const { return of_node_[node]; }
+  [[nodiscard]] const std::vector<test_node>& nodes() const { return nodes_; }
   [[nodiscard]] std::span<const std::uint64_t> right_levels(const test& asked) const {
     return {sets_.data() + asked.first_word, words_[asked.factor]};
+  }
+
+  // The rows that go right, given those that have each level.
+  [[nodiscard]] slice right_rows(const test& asked, const std::vector<slice>& by_level) const {
+    slice right{};
+    for_each_bit(right_levels(asked), [&](std::size_t l) { right.unite(by_level[l]); });
+    return right;
   }
 
   // Where each factor's levels start in a box, in words; the last entry is the size of a box.
@@ -73,7 +107,7 @@ class level_tests {
     std::vector<std::uint64_t> nodes(tree.nodes.size() * size);
     std::ranges::copy(whole_box_, tree.nodes.empty() ? leaves.data() : nodes.data());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
-      const test& asked = tests_[of_node_[trees.first_node(index) + i]];
+      const test& asked = tests_[nodes_[trees.first_node(index) + i].test];
       const auto right = right_levels(asked);
       for (const std::size_t side : {0U, 1U}) {
         const std::int32_t child = tree.nodes[i].child[side];
@@ -106,9 +140,7 @@ class level_tests {
           for (std::size_t c = 0; c < width; ++c) by_column[c * stride + l] = each.values(l)[c];
         }
       } else if (each.kind() == encoding::fingerprints && is_narrow(each)) {
-        std::vector<level> all(each.size());
-        std::iota(all.begin(), all.end(), level{0});
-        bits = each.bits(all);
+        bits = all_bits(each);
       }
       slots.resize(by_column.size() + width);
     }
@@ -123,7 +155,7 @@ class level_tests {
       for (std::size_t l = 0; l < stride; l += simd::lanes) {
         const auto left =
             simd::at_least(simd::broadcast(node.threshold), simd::load(&by_column[node.column * stride + l]));
-        index += static_cast<std::size_t>(std::popcount(left));
+        index += simd::count(left);
       }
       return slots[index];
     }
@@ -138,7 +170,7 @@ class level_tests {
     }
   };
 
-  std::vector<std::uint32_t> of_node_;
+  std::vector<test_node> nodes_;
   std::vector<std::size_t> words_;
   std::vector<std::uint64_t> whole_box_;
   std::vector<test> tests_;

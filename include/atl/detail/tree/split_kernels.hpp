@@ -23,6 +23,7 @@ struct lane_splits {
 };
 
 inline constexpr float no_split = -1;
+inline constexpr std::size_t level_group = 4;
 inline constexpr std::size_t most_bins = 256;
 
 inline simd::floats split_gain(simd::floats weight, simd::floats sum) {
@@ -40,33 +41,41 @@ auto column_range(std::size_t count, Row row) {
   return std::pair(low, high);
 }
 
-template <class Row>
-simd::floats gain_at(level_sums sums, Row row, simd::floats cut) {
-  simd::floats weight{};
-  simd::floats sum{};
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    const auto left = simd::at_least(cut, row(i));
-    weight = simd::add_where(left, weight, simd::broadcast(sums[i][0]));
-    sum = simd::add_where(left, sum, simd::broadcast(sums[i][1]));
-  }
-  return split_gain(weight, sum);
-}
-
 // Tries each level's value as the cut. Quadratic, but free of sorting and branches, so best for few levels.
+// They are read in whole groups; the padding repeats a level and has no weight.
 template <class Row>
 lane_splits splits_by_pairs(level_sums sums, Row row) {
-  const auto [low, high] = column_range(sums.size(), row);
-  lane_splits best{simd::broadcast(no_split), low};
-  if (sums.size() == 2) {
-    best.gain = low < high ? gain_at(sums, row, low) : best.gain;
-    return best;
-  }
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    const simd::floats cut = row(i);
-    const simd::floats gain = cut < high ? gain_at(sums, row, cut) : simd::broadcast(no_split);
-    best.cut = gain == best.gain ? simd::min(cut, best.cut) : best.cut;
-    best.cut = gain > best.gain ? cut : best.cut;
-    best.gain = simd::max(gain, best.gain);
+  simd::floats high = row(0);
+  lane_splits best{simd::broadcast(no_split), high};
+  for (std::size_t first = 0; first < sums.size(); first += level_group) {
+    std::array<simd::floats, level_group> cut, weight{}, sum{};
+#pragma GCC unroll 4
+    for (std::size_t c = 0; c < level_group; ++c) cut[c] = row(first + c);
+    for (std::size_t group = 0; group < sums.size(); group += level_group) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < level_group; ++i) {
+        const simd::floats value = row(group + i);
+        const weight_and_sum* term = sums.data() + group + i;
+        high = simd::max(high, value);
+#pragma GCC unroll 4
+        for (std::size_t c = 0; c < level_group; ++c) {
+          weight[c] = simd::add_if_at_least(cut[c], value, weight[c], (*term)[0]);
+          sum[c] = simd::add_if_at_least(cut[c], value, sum[c], (*term)[1]);
+        }
+      }
+    }
+    std::array<simd::floats, level_group> gain;
+#pragma GCC unroll 4
+    for (std::size_t c = 0; c < level_group; ++c)
+      gain[c] = cut[c] < high ? split_gain(weight[c], sum[c]) : simd::broadcast(no_split);
+    // Of equal gains, the lowest cut wins.
+    const simd::floats most =
+        simd::max(simd::max(simd::max(gain[0], gain[1]), simd::max(gain[2], gain[3])), best.gain);
+    const auto if_best = [&](simd::floats found, simd::floats at) { return found == most ? at : high; };
+    const auto lower = [&](std::size_t a, std::size_t b) {
+      return simd::min(if_best(gain[a], cut[a]), if_best(gain[b], cut[b]));
+    };
+    best = {most, simd::min(simd::min(lower(0, 1), lower(2, 3)), if_best(best.gain, best.cut))};
   }
   return best;
 }
@@ -123,19 +132,23 @@ lane_splits splits_at_random(level_sums sums, Row row, random_engine& random) {
   const simd::floats share = simd::to_floats(simd::load<simd::ints>(draws.data()) & 0xffffff) / 0x1p24F;
   simd::floats cut = simd::max(low * (1.0F - share) + high * share, low);
   cut = cut < high ? cut : low;
-  return {low < high ? gain_at(sums, row, cut) : simd::broadcast(no_split), cut};
+  simd::floats weight{};
+  simd::floats sum{};
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    weight = simd::add_if_at_least(cut, row(i), weight, sums[i][0]);
+    sum = simd::add_if_at_least(cut, row(i), sum, sums[i][1]);
+  }
+  return {low < high ? split_gain(weight, sum) : simd::broadcast(no_split), cut};
 }
 
-// The 64 flags in each level's `word(i)`; calls `found(vector index, gains)` for those that vary.
+inline simd::floats flag_gain(simd::lane_mask varying, simd::floats weight, simd::floats sum) {
+  return std::bit_cast<simd::floats>(simd::select(varying, std::bit_cast<simd::ints>(split_gain(weight, sum)),
+                                                  std::bit_cast<simd::ints>(simd::broadcast(no_split))));
+}
+
+// The 64 flags in each level's `word(i)`, of which some are `varying`; calls `found(vector index, gains)`.
 template <class Word, class Found>
-void splits_of_flags(level_sums sums, Word word, Found found) {
-  std::uint64_t any = 0;
-  std::uint64_t all = ~std::uint64_t{0};
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    any |= word(i);
-    all &= word(i);
-  }
-  const std::uint64_t varying = any & ~all;
+void splits_of_flags(level_sums sums, Word word, std::uint64_t varying, Found found) {
   constexpr std::size_t at_once = 4;
   for (std::size_t first = 0; first < 64 / simd::lanes && varying >> first * simd::lanes != 0;
        first += at_once) {
@@ -150,13 +163,29 @@ void splits_of_flags(level_sums sums, Word word, Found found) {
       }
     }
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < at_once; ++v) {
-      const auto mask = simd::mask_at(&varying, first + v);
-      if (mask == 0) continue;
-      const auto gain = std::bit_cast<simd::ints>(split_gain(weight[v], sum[v]));
-      found(first + v, std::bit_cast<simd::floats>(
-                           simd::select(mask, gain, std::bit_cast<simd::ints>(simd::broadcast(no_split)))));
-    }
+    for (std::size_t v = 0; v < at_once; ++v)
+      found(first + v, flag_gain(simd::mask_at(&varying, first + v), weight[v], sum[v]));
+  }
+}
+
+// The same for all words at once, from the list of flags that each level has. `cells` has an entry per flag,
+// which is zero before and after.
+template <class List, class Found>
+void splits_of_sparse_flags(level_sums sums, List flags_of, std::span<const std::uint64_t> varying,
+                            weight_and_sum* cells, Found found) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const weight_and_sum term = sums[i];
+    const std::span<const std::uint32_t> flags = flags_of(i);
+#pragma GCC unroll 4
+    for (const std::uint32_t flag : flags) cells[flag] += term;
+  }
+  for (std::size_t v = 0; v < varying.size() * 64 / simd::lanes; ++v, cells += simd::lanes) {
+    const auto first = simd::load(cells);
+    const auto second = simd::load(cells + simd::lanes / 2);
+    simd::store(cells, simd::floats{});
+    simd::store(cells + simd::lanes / 2, simd::floats{});
+    found(v, flag_gain(simd::mask_at(varying.data(), v), simd::every_other<0>(first, second),
+                       simd::every_other<1>(first, second)));
   }
 }
 

@@ -12,6 +12,11 @@
 
 namespace atl::detail {
 
+// Maps random bits to [0, bound) without the divisions of `random_engine::below`, for a bound of up to 2^32.
+constexpr std::size_t quick_below(std::uint64_t bits, std::uint64_t bound) {
+  return ((bits >> 32) * bound + ((bits & 0xffffffff) * bound >> 32)) >> 32;
+}
+
 struct tree_sample {
   double outcome;
   float weight;
@@ -37,15 +42,18 @@ class split_search {
   split_search(const tree_data& data, std::size_t features_per_split, bool random_cuts)
       : data_(data), draws_(features_per_split), random_cuts_(random_cuts), present_(data.factors.size()) {
     std::size_t levels = 0;
+    std::size_t words = 0;
     for (std::size_t f = 0; f < present_.size(); ++f) {
       present_[f].start = levels;
-      levels += data.factors[f].levels.size() + 1;
+      levels += data.factors[f].levels.size() + level_group;
+      words = std::max(words, data.factors[f].flags.words);
     }
+    flag_cells_.resize(words * 64);
+    varying_.resize(words);
     cells_.resize(levels);
     sums_.resize(levels);
     positions_.resize(levels);
-    terms_.resize(data.rows.size());
-    contenders_.reserve(16);
+    terms_.resize(data.rows.size() + level_group);
   }
 
   // Forgets the previous tree, so that a tree depends on its seed alone.
@@ -57,22 +65,18 @@ class split_search {
                                    random_engine& random) {
     const double range = totals.high - totals.low;
     const double per_weight = 1 / totals.weight;
+    const double per_range = 1 / std::max(range, 1e-300);
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const double weight = samples[i].weight * per_weight;
-      terms_[i] = weight_and_sum{static_cast<float>(weight),
-                                 static_cast<float>(weight * ((samples[i].outcome - totals.mean) / range))};
+      terms_[i] =
+          weight_and_sum{static_cast<float>(weight),
+                         static_cast<float>(weight * ((samples[i].outcome - totals.mean) * per_range))};
     }
-    for (std::size_t f = 0; f < present_.size(); ++f) sum_by_level(f, samples);
-    contenders_.clear();
-    best_gain_ = 0;
-    if (slots_.empty()) {
-      try_all(random);
-    } else {
-      try_drawn(random);
-    }
-    if (contenders_.empty()) return std::nullopt;
-    chosen_split split = break_tie(random);
-    split.gain = best_gain_ * range * range * totals.weight;
+    std::fill_n(&terms_[samples.size()], level_group, weight_and_sum{});
+    const bool tiny = samples.size() == 2 || (samples.size() == 3 && slots_.empty() && !random_cuts_);
+    auto split = tiny ? guess(samples, random) : std::nullopt;
+    if (!split) split = search(samples, random);
+    if (split) split->gain *= range * range * totals.weight;
     return split;
   }
 
@@ -86,10 +90,13 @@ class split_search {
   // A vector of columns that may hold the best split.
   struct contender {
     lane_splits splits;
-    feature_slot first;         // lane i is feature `first.index + i`...
-    const feature_slot* drawn;  // ...unless the features were drawn
-    bool by_rank;
+    feature_slot first;                   // lane i is feature `first.index + i`...
+    const feature_slot* drawn = nullptr;  // ...unless the features were drawn
+    const float* copies = nullptr;        // by lane: the columns that it stands for
+    bool by_rank = false;
   };
+
+  static constexpr std::array<float, 16> once{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
   [[nodiscard]] level_sums sums_of(std::size_t f) const {
     return {&sums_[present_[f].start], present_[f].count};
@@ -98,33 +105,115 @@ class split_search {
     return &positions_[present_[f].start];
   }
 
+  std::optional<chosen_split> search(std::span<const tree_sample> samples, random_engine& random) {
+    for (std::size_t f = 0; f < present_.size(); ++f) sum_by_level(f, samples);
+    tried_ = 0;
+    best_gains_ = simd::broadcast(no_split);
+    if (slots_.empty()) {
+      try_all(random);
+    } else {
+      try_drawn(random);
+    }
+    const float gain = simd::largest(best_gains_);
+    if (gain < 0) return std::nullopt;
+    chosen_split split = break_tie(gain, random);
+    split.gain = gain;
+    return split;
+  }
+
   // Gains this close count as tied, since equal partitions can be summed in different orders.
-  [[nodiscard]] float tie_gain() const { return best_gain_ * (1 - 1e-5F) - 1e-12F; }
+  static float least_tied(float gain) { return gain * (1 - 1e-5F) - 1e-12F; }
+
+  // Half of all nodes have two or three samples. The best that a split can do there is to set a known one
+  // apart, and the first random feature that does so is a uniform draw among the tied.
+  std::optional<chosen_split> guess(std::span<const tree_sample> samples, random_engine& random) const {
+    const std::array rows{samples[0].row, samples[1].row, samples.back().row};
+    const simd::floats gains = split_gain(simd::floats{terms_[0][0], terms_[1][0], terms_[2][0]},
+                                          simd::floats{terms_[0][1], terms_[1][1], terms_[2][1]});
+    const float gain = std::max({gains[0], gains[1], gains[2]});
+    const unsigned wanted =
+        samples.size() == 2 ? 1 : simd::at_least(gains, simd::broadcast(least_tied(gain)));
+    for (std::size_t left = std::min<std::size_t>(data_.slots.size(), 64); left > 0; --left) {
+      const feature_slot feature = data_.slots[quick_below(random(), data_.slots.size())];
+      if (feature.kind == feature_slot::constant) continue;
+      const float a = data_.value(feature, rows[0]);
+      const float b = data_.value(feature, rows[1]);
+      const float c = data_.value(feature, rows[2]);
+      const float middle = std::max(std::min(a, b), std::min(std::max(a, b), c));
+      const auto those = [](unsigned first, unsigned second, unsigned third) {
+        return first | second << 1 | third << 2;
+      };
+      if ((those(a != middle, b != middle, c != middle) & wanted) == 0) continue;
+      const bool lowest = (those(a < middle, b < middle, c < middle) & wanted) != 0;
+      const std::array<float, 3> ordered{std::min({a, b, c}), middle, std::max({a, b, c})};
+      const float below = ordered[lowest ? 0 : 1];
+      const float above = ordered[lowest ? 1 : 2];
+      const float share = random_cuts_ ? static_cast<float>(random.uniform()) : 0.5F;
+      return chosen_split{node_of(feature, cut_between(below, above, share), random), feature, gain};
+    }
+    return std::nullopt;
+  }
+
+  static float cut_between(float below, float above, float share) {
+    const float cut = below * (1 - share) + above * share;
+    return cut >= below && cut < above ? cut : below;
+  }
+
+  tree_node node_of(feature_slot feature, float threshold, random_engine& random) const {
+    if (feature.kind == feature_slot::descriptor) return {feature.factor, feature.index, threshold};
+    const auto columns = data_.factors[feature.factor].flags.columns_of(feature.index);
+    return {feature.factor, columns[quick_below(random(), columns.size())], 0.5F};
+  }
 
   void sum_by_level(std::size_t f, std::span<const tree_sample> samples) {
     const std::uint32_t* of_row = data_.factors[f].of_row.data();
+    const std::size_t levels = data_.factors[f].levels.size();
     weight_and_sum* cells = &cells_[present_[f].start];
     weight_and_sum* sums = &sums_[present_[f].start];
     std::uint32_t* positions = &positions_[present_[f].start];
+    const weight_and_sum* terms = terms_.data();
     std::size_t count = 0;
-    if (data_.factors[f].levels.size() == data_.rows.size()) {
+    if (samples.size() <= level_group) {
+      // The kernels allow a level to come twice, and one group costs the same however full it is.
+      std::uint32_t differences = 0;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < level_group; ++i) {
+        positions[i] = of_row[samples[std::min(i, samples.size() - 1)].row];
+        sums[i] = terms[i];
+        differences |= positions[i] ^ positions[0];
+      }
+      present_[f].count = differences != 0 ? samples.size() : 1;
+      return;
+    }
+    if (levels == data_.rows.size()) {
       for (; count < samples.size(); ++count) positions[count] = of_row[samples[count].row];
-      std::copy_n(terms_.data(), count, sums);
+      std::copy_n(terms, count, sums);
+    } else if (samples.size() >= levels) {
+      for (std::size_t i = 0; i < samples.size(); ++i) cells[of_row[samples[i].row]] += terms[i];
+      for (std::uint32_t position = 0; position < levels; ++position) {
+        const weight_and_sum sum = sums[count] = std::exchange(cells[position], weight_and_sum{});
+        positions[count] = position;
+        count += sum[0] > 0 ? 1U : 0U;
+      }
     } else {
       for (std::size_t i = 0; i < samples.size(); ++i) {
         const std::uint32_t position = positions[count] = of_row[samples[i].row];
-        count += cells[position][0] == 0 ? 1U : 0U;
-        cells[position] += terms_[i];
+        count += cells[position][0] > 0 ? 0U : 1U;
+        cells[position] += terms[i];
       }
       for (std::size_t i = 0; i < count; ++i) sums[i] = std::exchange(cells[positions[i]], weight_and_sum{});
     }
+    std::fill_n(positions + count, level_group, positions[0]);
+    std::fill_n(sums + count, level_group, weight_and_sum{});
     present_[f].count = count;
   }
 
-  void consider(const contender& columns) {
-    if (simd::at_least(columns.splits.gain, simd::broadcast(tie_gain())) == 0) return;
-    best_gain_ = std::max(best_gain_, simd::largest(columns.splits.gain));
-    contenders_.push_back(columns);
+  // Everything is kept: a test of whether it can still win would often be mispredicted.
+  [[gnu::always_inline]] void consider(lane_splits splits, feature_slot first, const feature_slot* drawn,
+                                       const float* copies, bool by_rank) {
+    best_gains_ = simd::max(best_gains_, splits.gain);
+    if (tried_ == contenders_.size()) contenders_.resize(2 * tried_ + 8);
+    contenders_[tried_++] = {splits, first, drawn, copies, by_rank};
   }
 
   // `row(table, i)` reads the columns of the i-th level present from `table`, the values or the ranks.
@@ -133,14 +222,15 @@ class split_search {
     const tree_factor& table = data_.factors[first.factor];
     const level_sums sums = sums_of(first.factor);
     const bool by_rank = !random_cuts_ && sums.size() > most_paired_levels;
-    const auto search = [&](auto read) {
+    const auto by_kernel = [&](auto read) {
       if (random_cuts_) return splits_at_random(sums, read, random);
       if (!by_rank) return splits_by_pairs(sums, read);
       const bool exact = table.levels.size() <= most_bins;
       return splits_by_histogram(
           sums, read, exact ? most_bins + 1 : std::clamp<std::size_t>(sums.size() / 2, 32, most_bins));
     };
-    consider({search(row(by_rank ? table.ranks.data() : table.values.data())), first, drawn, by_rank});
+    consider(by_kernel(row(by_rank ? table.ranks.data() : table.values.data())), first, drawn, once.data(),
+             by_rank);
   }
 
   void try_all(random_engine& random) {
@@ -156,23 +246,50 @@ class split_search {
         };
         try_descriptors({feature_slot::descriptor, f, column}, nullptr, row, random);
       }
-      for (std::size_t word = 0; word < table.flags.words; ++word) {
-        const auto read = [positions, start = &table.flags.bits[word], stride = table.flags.words](
-                              std::size_t i) { return start[positions[i] * stride]; };
-        splits_of_flags(sums_of(f), read, [&](std::size_t vector, simd::floats gain) {
-          consider({{gain, simd::floats{}},
-                    {feature_slot::flag, f, static_cast<std::uint32_t>(word * 64 + vector * simd::lanes)},
-                    nullptr,
-                    false});
-        });
-      }
+      if (table.flags.words > 0) try_flags(f);
     }
+  }
+
+  void try_flags(std::uint32_t f) {
+    const tree_factor& table = data_.factors[f];
+    const std::uint32_t* positions = positions_of(f);
+    const level_sums sums = sums_of(f);
+    const std::span varying(varying_.data(), table.flags.words);
+    std::ranges::fill(varying, 0);
+    for (std::size_t i = 1; i < sums.size(); ++i)
+      add_differences(table.flag_words(positions[0]), table.flag_words(positions[i]), varying.data());
+    const auto found = [&](std::size_t vector, simd::floats gain) {
+      const auto first = static_cast<std::uint32_t>(vector * simd::lanes);
+      consider({gain, simd::floats{}}, {feature_slot::flag, f, first}, nullptr, &table.copies[first], false);
+    };
+    if (!table.set_flag_starts.empty() && sums.size() > 2) {
+      const auto flags_of = [&](std::size_t i) {
+        const std::size_t* start = &table.set_flag_starts[positions[i]];
+        return std::span(table.set_flags).subspan(start[0], start[1] - start[0]);
+      };
+      return splits_of_sparse_flags(sums, flags_of, varying, flag_cells_.data(), found);
+    }
+    for (std::size_t word = 0; word < varying.size(); ++word) {
+      splits_of_flags(
+          sums, [&](std::size_t i) { return table.flag_words(positions[i])[word]; }, varying[word],
+          [&](std::size_t vector, simd::floats gain) { found(word * 64 / simd::lanes + vector, gain); });
+    }
+  }
+
+  static void add_differences(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b,
+                              std::uint64_t* into) {
+    constexpr std::size_t per_vector = simd::lanes / 2;
+    const auto at = [](const std::uint64_t* words) { return simd::load<simd::words>(words); };
+    std::size_t w = 0;
+    for (; w + per_vector <= a.size(); w += per_vector)
+      simd::store(into + w, at(into + w) | (at(&a[w]) ^ at(&b[w])));
+    for (; w < a.size(); ++w) into[w] |= a[w] ^ b[w];
   }
 
   // Constant features count as drawn, but the draw goes on until one varies.
   void try_drawn(random_engine& random) {
     const auto draw = [&](std::size_t i) {
-      std::swap(slots_[i], slots_[i + random.below(slots_.size() - i)]);
+      std::swap(slots_[i], slots_[i + quick_below(random(), slots_.size() - i)]);
     };
     const auto may_vary = [&](feature_slot slot) {
       return slot.kind != feature_slot::constant && present_[slot.factor].count > 1;
@@ -188,7 +305,7 @@ class split_search {
       while (last != end && last - first < most && group(*last) == group(*first)) ++last;
       try_gathered({first, last}, random);
     }
-    for (std::size_t i = draws_; contenders_.empty() && i < slots_.size(); ++i) {
+    for (std::size_t i = draws_; simd::largest(best_gains_) < 0 && i < slots_.size(); ++i) {
       draw(i);
       if (may_vary(slots_[i])) try_gathered({&slots_[i], 1}, random);
     }
@@ -202,8 +319,9 @@ class split_search {
     const std::size_t count = present_[f].count;
     if (drawn[0].kind == feature_slot::descriptor) {
       const auto row = [&](const float* source) {
-        gathered_values_.assign(count * simd::lanes, 0);
-        for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t padded = (count + level_group - 1) / level_group * level_group;
+        gathered_values_.assign(padded * simd::lanes, 0);
+        for (std::size_t i = 0; i < padded; ++i) {
           for (std::size_t lane = 0; lane < drawn.size(); ++lane) {
             gathered_values_[i * simd::lanes + lane] =
                 source[positions[i] * table.stride + drawn[lane].index];
@@ -216,43 +334,36 @@ class split_search {
       return;
     }
     gathered_flags_.resize(count);
+    std::uint64_t varying = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint64_t* bits = &table.flags.bits[positions[i] * table.flags.words];
       std::uint64_t word = 0;
       for (std::size_t lane = 0; lane < drawn.size(); ++lane)
         word |= std::uint64_t{test_bit(bits, drawn[lane].index)} << lane;
       gathered_flags_[i] = word;
+      varying |= word ^ gathered_flags_[0];
     }
     splits_of_flags(
-        sums_of(f), [&](std::size_t i) { return gathered_flags_[i]; },
+        sums_of(f), [&](std::size_t i) { return gathered_flags_[i]; }, varying,
         [&](std::size_t vector, simd::floats gain) {
-          consider({{gain, simd::floats{}}, drawn[0], &drawn[vector * simd::lanes], false});
+          consider({gain, simd::floats{}}, drawn[0], drawn.data() + vector * simd::lanes, once.data(), false);
         });
   }
 
   // The first of the tied features in a random visiting order is a uniform draw among them.
-  chosen_split break_tie(random_engine& random) const {
-    const auto tied = [&](const contender& each) {
-      return std::uint64_t{simd::at_least(each.splits.gain, simd::broadcast(tie_gain()))};
-    };
-    const auto copies = [&](const contender& each, std::uint64_t lanes) {
-      if (each.drawn != nullptr || each.first.kind != feature_slot::flag)
-        return static_cast<std::size_t>(std::popcount(lanes));
-      const flag_table& flags = data_.factors[each.first.factor].flags;
-      std::size_t count = 0;
-      for_each_bit({&lanes, 1},
-                   [&](std::size_t lane) { count += flags.columns_of(each.first.index + lane).size(); });
-      return count;
-    };
-    std::size_t total = 0;
-    for (const auto& each : contenders_) total += copies(each, tied(each));
-    std::size_t wanted = random.below(total);
-    const contender* winner = contenders_.data();
-    for (std::size_t count = 0; wanted >= (count = copies(*winner, tied(*winner))); ++winner) wanted -= count;
-    std::uint64_t lanes = tied(*winner);
-    for (std::size_t count = 0; wanted >= (count = copies(*winner, lanes & -lanes)); lanes &= lanes - 1)
-      wanted -= count;
-    return describe(*winner, lowest_bit(lanes), random);
+  chosen_split break_tie(float best_gain, random_engine& random) const {
+    const float least = least_tied(best_gain);
+    simd::floats ties{};
+    for (const auto& each : std::span(contenders_).first(tried_))
+      ties += each.splits.gain >= least ? simd::load(each.copies) : simd::floats{};
+    const auto total = static_cast<std::size_t>(simd::reduce(ties, std::plus{}));
+    auto wanted = static_cast<float>(quick_below(random(), total));
+    std::size_t lane = 0;
+    for (; wanted >= ties[lane]; ++lane) wanted -= ties[lane];
+    for (const contender* each = contenders_.data();; ++each) {
+      wanted -= each->copies[lane] * static_cast<float>(each->splits.gain[lane] >= least);
+      if (wanted < 0) return describe(*each, lane, random);
+    }
   }
 
   chosen_split describe(const contender& winner, std::size_t lane, random_engine& random) const {
@@ -260,12 +371,8 @@ class split_search {
     feature.index =
         winner.drawn != nullptr ? winner.drawn[lane].index : feature.index + static_cast<std::uint32_t>(lane);
     const tree_factor& table = data_.factors[feature.factor];
-    if (feature.kind == feature_slot::flag) {
-      const auto columns = table.flags.columns_of(feature.index);
-      return {{feature.factor, columns[random.below(columns.size())], 0.5F}, feature};
-    }
     const float cut = winner.splits.cut[lane];
-    if (random_cuts_) return {{feature.factor, feature.index, cut}, feature};
+    if (random_cuts_ || feature.kind == feature_slot::flag) return {node_of(feature, cut, random), feature};
     const float* keys = winner.by_rank ? table.ranks.data() : table.values.data();
     constexpr float infinity = std::numeric_limits<float>::infinity();
     float below = -infinity;
@@ -277,8 +384,7 @@ class split_search {
       below = std::max(below, choices[left]);
       above = std::min(above, choices[left + 1]);
     }
-    const float middle = below / 2 + above / 2;
-    return {{feature.factor, feature.index, middle >= below && middle < above ? middle : below}, feature};
+    return {node_of(feature, cut_between(below, above, 0.5F), random), feature};
   }
 
   const tree_data& data_;
@@ -288,12 +394,15 @@ class split_search {
   std::vector<present_levels> present_;
   std::vector<weight_and_sum> terms_;  // by sample
   std::vector<weight_and_sum> cells_;  // by level; zero between nodes
+  std::vector<weight_and_sum> flag_cells_;
+  std::vector<std::uint64_t> varying_;
   std::vector<weight_and_sum> sums_;
   std::vector<std::uint32_t> positions_;
   std::vector<float> gathered_values_;
   std::vector<std::uint64_t> gathered_flags_;
   std::vector<contender> contenders_;
-  float best_gain_ = 0;
+  std::size_t tried_ = 0;  // of `contenders_`
+  simd::floats best_gains_{};
 };
 
 }  // namespace atl::detail

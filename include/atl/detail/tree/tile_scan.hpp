@@ -4,154 +4,208 @@
 #include <atl/detail/tree/level_tests.hpp>
 
 #include <array>
+#include <memory>
 #include <vector>
 
 namespace atl::detail {
 
-// Scores a product tile by tile. A leaf is a box, so the leaves that a tile meets are an AND of one bitset
-// per outer level, and each of them paints its value over the tile through a mask.
+// Scores a product 32 tiles at a time. What reaches a node is a box: some of the tiles, times one set of rows
+// within each. Boxes go down each tree once, and a tile then meets only the few leaves whose box has it.
 class tile_scan {
  public:
-  static constexpr std::size_t at_once = 8;  // vectors held in registers
+  static constexpr std::size_t most_tiles = 32;
 
-  static std::size_t tile_words(const grid& layout) {
-    return words_for(padded_vectors(layout) * simd::lanes);
-  }
-
-  tile_scan(const tree_list& trees, const scan_plan& plan)
+  // All factors must be narrow.
+  tile_scan(const tree_list& trees, const space& where, const grid& layout)
       : trees_(&trees),
-        grid_(plan.grid),
+        grid_(&layout),
+        width_(where.width()),
         values_(trees),
-        vectors_(padded_vectors(*grid_)),
-        words_(tile_words(*grid_)),
-        first_level_(plan.space.width() + 1),
-        caches_(trees.size()) {
-    for (std::size_t f = 0; f < plan.space.width(); ++f)
-      first_level_[f + 1] = first_level_[f] + plan.space[f].size();
-    std::vector<std::uint64_t> level_masks(first_level_.back() * words_);
-    for (std::size_t row = 0; row < grid_->tile().size(); ++row) {
-      for (const std::size_t f : grid_->inner())
-        set_bit(&level_masks[(first_level_[f] + grid_->tile()[row][f]) * words_], row);
-    }
-    const level_tests tests(trees, plan.space);
-    const execution run = plan.run.for_work(100.0 * static_cast<double>(trees.leaves.size()));
-    parallel_for("trees", trees.size(), run,
-                 [&](std::size_t t, std::size_t) { caches_[t] = build(t, tests, level_masks); });
+        tests_(trees, where),
+        questions_(tests_.tests().size()) {
+    for (std::size_t t = 0; t < trees.size(); ++t) largest_ = std::max(largest_, trees[t].leaves.size());
+    for (std::size_t first = 0; first < layout.tile().size(); first += slice::rows)
+      pieces_.push_back(answer_within_tile(where, layout.tile().view().slice(first, slice::rows)));
   }
 
   void operator()(reaction_span rows, estimates out) const {
     const std::size_t tile = grid_->tile().size();
-    const std::size_t tiles = rows.size() / tile;
-    const std::size_t outer = grid_->outer().size();
-    std::vector<std::size_t> prefixes;
-    for (std::size_t i = 0; i < tiles; ++i) {
-      for (const std::size_t f : grid_->outer()) prefixes.push_back(first_level_[f] + rows[i * tile][f]);
-    }
-    leaf_sums sums(tiles * vectors_);
-    std::vector<std::uint32_t> met;
-    std::vector<std::uint64_t> reached;
-    for (std::size_t t = 0; t < caches_.size(); ++t) {
-      met.resize(std::max(met.size(), caches_[t].words * 64 + 4));
-      reached.resize(std::max(reached.size(), caches_[t].words));
-      for (std::size_t i = 0; i < tiles; ++i) {
-        const std::size_t count =
-            leaves_met(caches_[t], {prefixes.data() + i * outer, outer}, reached.data(), met.data());
-        paint(t, {met.data(), count}, sums, i * vectors_);
+    workspace work(largest_);
+    for (std::size_t first = 0; first < rows.size(); first += most_tiles * tile) {
+      const reaction_span block = rows.slice(first, most_tiles * tile);
+      const std::size_t tiles = block.size() / tile;
+      const auto questions = answer_for_tiles(block);
+      for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
+        const std::size_t size = std::min(slice::rows, tile - piece * slice::rows);
+        const std::size_t vectors = simd::vectors_for(size);
+        leaf_sums sums(tiles * vectors);
+        // Several trees at a time, so that a tile's sums stay in the nearest cache while they are added.
+        for (std::size_t t = 0; t < trees_->size(); t += work.starts.size() - 1) {
+          work.starts.assign(1, 0);
+          for (std::size_t next = t; next < trees_->size() && work.starts.back() < leaves_at_once; ++next)
+            descend(next, tiles, questions.data(), pieces_[piece].data(), work);
+          for (std::size_t i = 0; i < tiles; ++i) {
+            for (std::size_t k = 0; k + 1 < work.starts.size(); ++k) add_tile(t, k, i, vectors, work, sums);
+          }
+        }
+        for (std::size_t i = 0; i < tiles; ++i)
+          sums.write(values_, i * vectors, size, out, first + i * tile + piece * slice::rows);
       }
     }
-    for (std::size_t i = 0; i < tiles; ++i) sums.write(values_, i * vectors_, tile, out, i * tile);
   }
 
  private:
-  struct tree_cache {
-    std::size_t words = 0;
-    std::vector<std::uint64_t> live;   // the leaves that some inner combination reaches
-    std::vector<std::uint64_t> reach;  // by outer level: the leaves that it reaches
-    std::vector<std::uint64_t> masks;  // by leaf: the part of a tile in its box
+  static constexpr std::size_t leaves_at_once = 384;
+
+  // A test divides either the tiles or the rows within them.
+  struct question {
+    std::array<std::uint32_t, 2> tiles{~0U, ~0U};  // those that go left and right
+    std::uint32_t rows = 0;                        // in a piece: those that go right; entry 0 has all
   };
 
-  static std::size_t padded_vectors(const grid& layout) {
-    return (simd::vectors_for(layout.tile().size()) + at_once - 1) / at_once * at_once;
-  }
+  // Boxes: the leaves of some trees from 0 on, an empty one at `none`, then the nodes of one tree.
+  struct workspace {
+    std::size_t none;
+    std::vector<std::size_t> starts;    // of each tree's leaves, in whole vectors; then their end
+    std::vector<std::int32_t> targets;  // as `tree_node::child` at first; a leaf's becomes its value
+    std::vector<std::uint32_t> tiles;
+    std::unique_ptr<slice[]> rows;
 
-  [[nodiscard]] tree_cache build(std::size_t t, const level_tests& tests,
-                                 const std::vector<std::uint64_t>& level_masks) const {
-    const std::size_t leaves = (*trees_)[t].leaves.size();
-    const auto boxes = tests.leaf_boxes(*trees_, t);
-    const auto offsets = tests.box_offsets();
-    tree_cache cache{.words = words_for(leaves)};
-    cache.live.resize(cache.words);
-    cache.reach.resize(first_level_.back() * cache.words);
-    cache.masks.assign(leaves * words_, ~std::uint64_t{0});
-    std::vector<std::uint64_t> part(words_);
-    for (std::size_t leaf = 0; leaf < leaves; ++leaf) {
-      const auto for_each_level = [&](std::size_t f, auto visit) {
-        for_each_bit({&boxes[leaf * offsets.back() + offsets[f]], offsets[f + 1] - offsets[f]},
-                     [&](std::size_t l) { visit(first_level_[f] + l); });
-      };
-      for (const std::size_t f : grid_->outer())
-        for_each_level(f, [&](std::size_t l) { set_bit(&cache.reach[l * cache.words], leaf); });
-      std::uint64_t* mask = &cache.masks[leaf * words_];
-      for (const std::size_t f : grid_->inner()) {
-        std::ranges::fill(part, 0);
-        for_each_level(f, [&](std::size_t l) {
-          for (std::size_t w = 0; w < words_; ++w) part[w] |= level_masks[l * words_ + w];
-        });
-        for (std::size_t w = 0; w < words_; ++w) mask[w] &= part[w];
+    explicit workspace(std::size_t leaves)
+        : none(leaves_at_once + leaves + simd::lanes),
+          targets(2 * none),
+          tiles(2 * none),
+          rows(std::make_unique_for_overwrite<slice[]>(2 * none)) {
+      rows[none] = {};
+    }
+  };
+
+  std::vector<slice> answer_within_tile(const space& where, reaction_span rows) {
+    std::vector<slice> answers(1);
+    for (std::size_t row = 0; row < rows.size(); ++row) answers[0].insert(row);
+    for (const std::size_t f : grid_->inner()) {
+      const auto by_level = slices_by_level(rows, f, where[f].size());
+      for (std::size_t i = 0; i < questions_.size(); ++i) {
+        if (tests_.tests()[i].factor != f) continue;
+        questions_[i].rows = static_cast<std::uint32_t>(answers.size());
+        answers.push_back(tests_.right_rows(tests_.tests()[i], by_level));
       }
-      if (std::any_of(mask, mask + words_, [](std::uint64_t word) { return word != 0; }))
-        set_bit(cache.live.data(), leaf);
     }
-    return cache;
+    return answers;
   }
 
-  static std::size_t leaves_met(const tree_cache& cache, std::span<const std::size_t> prefix,
-                                std::uint64_t* reached, std::uint32_t* met) {
-    const std::size_t words = cache.words;
-    std::copy_n(cache.live.data(), words, reached);
-    for (const std::size_t l : prefix) {
-      const std::uint64_t* reach = &cache.reach[l * words];
-      for (std::size_t w = 0; w < words; ++w) reached[w] &= reach[w];
+  [[nodiscard]] std::vector<question> answer_for_tiles(reaction_span block) const {
+    const std::size_t tile = grid_->tile().size();
+    std::vector<std::vector<std::pair<level, std::uint32_t>>> tiles_by_level(width_);
+    for (const std::size_t f : grid_->outer()) {
+      auto& runs = tiles_by_level[f];
+      for (std::size_t i = 0; i * tile < block.size(); ++i) {
+        if (runs.empty() || runs.back().first != block[i * tile][f]) runs.emplace_back(block[i * tile][f], 0);
+        runs.back().second |= 1U << i;
+      }
     }
-    std::size_t count = 0;
-    for (std::size_t w = 0; w < words; ++w) {
-      std::uint64_t word = reached[w];
-      std::uint32_t* next = met + count;
-      count += static_cast<std::size_t>(std::popcount(word));
-      // Four at a time, past the end if need be: a branch per bit would be mispredicted.
-      do {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; ++i, word &= word - 1)
-          *next++ = static_cast<std::uint32_t>(w * 64 + lowest_bit(word));
-      } while (word != 0);
+    std::vector<question> questions = questions_;
+    for (std::size_t i = 0; i < questions.size(); ++i) {
+      if (questions[i].rows != 0) continue;
+      const auto& asked = tests_.tests()[i];
+      std::uint32_t right = 0;
+      for (const auto& [value, tiles] : tiles_by_level[asked.factor])
+        right |= tiles * std::uint32_t{test_bit(tests_.right_levels(asked).data(), value)};
+      questions[i].tiles = {~right, right};
     }
-    return count;
+    return questions;
   }
 
-  void paint(std::size_t t, std::span<const std::uint32_t> met, leaf_sums& sums, std::size_t offset) const {
+  // Lists the leaves that some tile reaches. It goes breadth first and writes every box, wanted or not, which
+  // leaves no branch to mispredict.
+  void descend(std::size_t t, std::size_t tile_count, const question* questions, const slice* answers,
+               workspace& work) const {
+    const test_node* nodes = tests_.nodes().data() + trees_->first_node(t);
+    std::int32_t* targets = work.targets.data();
+    std::uint32_t* tiles = work.tiles.data();
+    slice* rows = work.rows.get();
+    std::size_t leaves = work.starts.back();
+    std::size_t end = work.none + 1;
+    const auto push = [&](std::int32_t target, std::uint32_t in_tiles, const slice& in_rows) {
+      const auto if_leaf = static_cast<std::size_t>(std::ptrdiff_t{target} >> 63);
+      const std::size_t at = (leaves & if_leaf) | (end & ~if_leaf);
+      targets[at] = target;
+      tiles[at] = in_tiles;
+      rows[at] = in_rows;
+      __builtin_prefetch(nodes + (static_cast<std::size_t>(target) & ~if_leaf));
+      const std::size_t reached = in_tiles != 0 ? 1 : 0;
+      leaves += reached & if_leaf;
+      end += reached & ~if_leaf;
+    };
+    push((*trees_)[t].nodes.empty() ? ~0 : 0, ~0U >> (most_tiles - tile_count), answers[0]);
+    for (std::size_t next = work.none + 1; next < end; ++next) {
+      const test_node node = nodes[targets[next]];
+      const question asked = questions[node.test];
+      const std::uint64_t divides_rows = -std::uint64_t{asked.rows != 0};
+      const slice right = slice::of(std::bit_and{}, rows[next], answers[asked.rows]);
+      const slice left =
+          slice::of([&](auto all, auto gone) { return all ^ (gone & divides_rows); }, rows[next], right);
+      const std::uint32_t in_tiles = tiles[next];
+      push(node.child[0], in_tiles & asked.tiles[0], left);
+      push(node.child[1], in_tiles & asked.tiles[1], right);
+    }
     const std::int32_t* steps = &values_.steps[trees_->first_leaf(t)];
-    const std::uint64_t* masks = caches_[t].masks.data();
-    for (std::size_t first = 0; first < vectors_; first += at_once) {
-      std::array<simd::ints, at_once> painted{};
-      for (const std::uint32_t leaf : met) {
-        const simd::ints value = simd::broadcast(steps[leaf]);
-        const std::uint64_t* mask = masks + leaf * words_;
-#pragma GCC unroll 8
-        for (std::size_t v = 0; v < at_once; ++v)
-          painted[v] = simd::or_where(simd::mask_at(mask, first + v), painted[v], value);
-      }
-#pragma GCC unroll 8
-      for (std::size_t v = 0; v < at_once; ++v) sums.add(t, offset + first + v, painted[v]);
+    for (std::size_t i = work.starts.back(); i < leaves; ++i) {
+      targets[i] = steps[~targets[i]];
+      tiles[i] &= -std::uint32_t{rows[i].any()};  // so no tile meets more leaves than it has rows
     }
+    simd::store(tiles + leaves, simd::ints{});
+    work.starts.push_back(simd::vectors_for(leaves) * simd::lanes);
+  }
+
+  // Adds tree `t + k`. It numbers the leaves that the tile meets; a plane gets the rows of those whose number
+  // has its bit.
+  static void add_tile(std::size_t t, std::size_t k, std::size_t tile, std::size_t vectors,
+                       const workspace& work, leaf_sums& sums) {
+    std::array<std::int32_t, slice::rows + 2 * simd::lanes> met;
+    std::size_t count = 0;
+    const simd::ints bit = simd::broadcast(static_cast<std::int32_t>(1U << tile));
+    const std::uint32_t* tiles = work.tiles.data();
+    for (std::size_t i = work.starts[k], end = work.starts[k + 1]; i < end; i += simd::lanes) {
+      const auto found = simd::overlap(simd::load<simd::ints>(tiles + i), bit);
+      simd::store(&met[count], simd::lanes_of(found) + static_cast<std::int32_t>(i));
+      count += simd::count(found);
+    }
+    std::fill_n(&met[count], 8, static_cast<std::int32_t>(work.none));
+
+    std::array<std::int32_t, slice::rows> values;
+    std::array<slice, 16> planes;
+    std::array<slice, 3> low{};
+#pragma GCC unroll 8
+    for (std::size_t plane = 3; plane < 8; ++plane) planes[plane] = {};
+    if (count > 256) std::fill_n(&planes[8], 8, slice{});
+    for (std::size_t first = 0; first < count; first += 8) {
+      const auto box = [&](std::size_t i) { return static_cast<std::size_t>(met[first + i]); };
+      const auto rows = [&, all = work.rows.get()](std::size_t i) -> const slice& { return all[box(i)]; };
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) values[first + i] = work.targets[box(i)];
+      low[0].unite(rows(1), rows(3), rows(5), rows(7));
+      low[1].unite(rows(2), rows(3), rows(6), rows(7));
+      slice all = rows(4);
+      all.unite(rows(5), rows(6), rows(7));
+      low[2].unite(all);
+      all.unite(rows(0), rows(1), rows(2), rows(3));
+      for (std::size_t bits = first; bits != 0; bits &= bits - 1) planes[lowest_bit(bits)].unite(all);
+    }
+    planes[0] = low[0];
+    planes[1] = low[1];
+    planes[2] = low[2];
+    sums.add(t + k, tile * vectors, vectors, planes.data(), {values.data(), count});
   }
 
   const tree_list* trees_;
   const grid* grid_;
+  std::size_t width_;
   leaf_values values_;
-  std::size_t vectors_;
-  std::size_t words_;
-  std::vector<std::size_t> first_level_;
-  std::vector<tree_cache> caches_;
+  level_tests tests_;
+  std::vector<question> questions_;
+  std::vector<std::vector<slice>> pieces_;  // for each slice of a tile, the answers within it
+  std::size_t largest_ = 0;
 };
 
 }  // namespace atl::detail

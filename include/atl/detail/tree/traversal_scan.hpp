@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atl/detail/bits.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
+#include <atl/detail/tree/level_tests.hpp>
 
-#include <numeric>
 #include <vector>
 
 namespace atl::detail {
@@ -29,11 +28,7 @@ class traversal_scan {
       if ((*space_)[f].kind() == encoding::fingerprints) bits[f] = (*space_)[f].bits(rows.column(f));
     }
     scan(rows.size(), out, [&](std::size_t row, const tree_node& node) {
-      const factor& source = (*space_)[node.factor];
-      const level value = rows[row][node.factor];
-      if (node.column >= source.width()) return node.column - source.width() == value;
-      if (source.kind() == encoding::descriptors) return source.values(value)[node.column] > node.threshold;
-      return test_bit(&bits[node.factor][row * words_for(source.width())], node.column);
+      return goes_right(node, (*space_)[node.factor], rows[row][node.factor], bits[node.factor].data(), row);
     });
   }
 
@@ -43,26 +38,27 @@ class traversal_scan {
     const std::size_t vectors = simd::vectors_for(count);
     leaf_sums sums(vectors);
     std::vector<std::int32_t> at(vectors * simd::lanes, ~0);
-    std::vector<std::uint32_t> moving(count);
+    struct walker {
+      std::uint32_t row, node;
+    };
+    std::vector<walker> moving(count);
     for (std::size_t t = 0; t < trees_->size(); ++t) {
       const auto nodes = (*trees_)[t].nodes;
-      std::fill_n(at.data(), count, nodes.empty() ? ~0 : 0);
-      std::iota(moving.begin(), moving.end(), 0U);
-      for (std::size_t left = nodes.empty() ? 0 : count; left > 0;) {
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < left; ++i) {
-          const std::uint32_t row = moving[i];
-          const tree_node& node = nodes[static_cast<std::size_t>(at[row])];
-          const std::int32_t next = node.child[goes_right(row, node) ? 1 : 0];
-          at[row] = next;
-          moving[kept] = row;
-          kept += next >= 0 ? 1U : 0U;
+      if (nodes.empty()) std::ranges::fill(at, ~0);
+      for (std::uint32_t row = 0; row < count; ++row) moving[row] = {row, 0};
+      for (walker* end = moving.data() + (nodes.empty() ? 0 : count); end != moving.data();) {
+        walker* kept = moving.data();
+        for (const auto [row, index] : std::span(moving.data(), end)) {
+          const tree_node& node = nodes[index];
+          const std::int32_t next = at[row] = node.child[goes_right(row, node) ? 1 : 0];
+          *kept = {row, static_cast<std::uint32_t>(next)};
+          kept += next >= 0 ? 1 : 0;
         }
-        left = kept;
+        end = kept;
       }
       const std::int32_t* steps = &values_.steps[trees_->first_leaf(t)];
       for (std::size_t v = 0; v < vectors; ++v)
-        sums.add(t, v, simd::gather(steps, ~simd::load<simd::ints>(&at[v * simd::lanes])));
+        sums.add(t, v, simd::generate([&](std::size_t lane) { return steps[~at[v * simd::lanes + lane]]; }));
     }
     sums.write(values_, 0, count, out, 0);
   }

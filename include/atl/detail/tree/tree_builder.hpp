@@ -63,7 +63,7 @@ class tree_builder {
   void draw_samples(random_engine& random) {
     const std::size_t size = data_.rows.size();
     draws_.assign(size, rules_.bootstrap ? 0 : 1);
-    for (std::size_t i = 0; rules_.bootstrap && i < size; ++i) ++draws_[random.below(size)];
+    for (std::size_t i = 0; rules_.bootstrap && i < size; ++i) ++draws_[quick_below(random(), size)];
     samples_.resize(size);
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < size; ++row) {

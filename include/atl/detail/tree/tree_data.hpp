@@ -24,6 +24,10 @@ struct tree_factor : distinct_levels {
   std::size_t stride;         // `columns`, padded to whole vectors
   std::vector<float> values;  // levels x stride
   std::vector<float> ranks;   // like `values`; empty if there are few levels
+  std::vector<float> copies;  // by flag, padded to whole words: the columns merged into it
+  // The flags of each level, if they are few enough for such lists to pay.
+  std::vector<std::uint32_t> set_flags;
+  std::vector<std::size_t> set_flag_starts;
 
   tree_factor(const factor& source, reaction_span rows, std::size_t index, bool identify_all)
       : distinct_levels(rows, index),
@@ -33,6 +37,27 @@ struct tree_factor : distinct_levels {
         values(levels.size() * stride) {
     for (std::size_t i = 0; columns > 0 && i < levels.size(); ++i)
       std::ranges::copy(source.values(levels[i]), &values[i * stride]);
+    copies.resize(flags.words * 64);
+    for (std::size_t i = 0; i < flags.count; ++i) copies[i] = static_cast<float>(flags.columns_of(i).size());
+    list_sparse_flags();
+  }
+
+  [[nodiscard]] std::span<const std::uint64_t> flag_words(std::size_t position) const {
+    return {&flags.bits[position * flags.words], flags.words};
+  }
+
+  // A listed flag costs about half as much as a vector of them, and a list about as much as 16 more.
+  void list_sparse_flags() {
+    std::size_t ones = 0;
+    for (const std::uint64_t word : flags.bits) ones += static_cast<std::size_t>(std::popcount(word));
+    if (ones / levels.size() + 16 >= 2 * simd::vectors_for(flags.count)) return;
+    set_flags.reserve(ones);
+    set_flag_starts.push_back(0);
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      for_each_bit(flag_words(i),
+                   [&](std::size_t flag) { set_flags.push_back(static_cast<std::uint32_t>(flag)); });
+      set_flag_starts.push_back(set_flags.size());
+    }
   }
 
   void rank_columns(const execution& run) {
@@ -81,6 +106,14 @@ struct tree_data {
       }
       slots.insert(slots.end(), table.flags.constant, {feature_slot::constant, f, 0});
     }
+  }
+
+  [[nodiscard]] float value(feature_slot feature, std::size_t row) const {
+    const tree_factor& table = factors[feature.factor];
+    const std::size_t position = table.of_row[row];
+    if (feature.kind == feature_slot::descriptor)
+      return table.values[position * table.stride + feature.index];
+    return test_bit(table.flag_words(position).data(), feature.index) ? 1 : 0;
   }
 };
 
