@@ -11,6 +11,10 @@ function(atl_add_test name)
 endfunction()
 
 add_subdirectory(neural)
+
+atl_add_test(core campaign_test.cpp forest_test.cpp search_test.cpp)
+target_include_directories(test-core PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
 if(ATL_BUILD_CLI)
   add_subdirectory(cli)
 endif()
