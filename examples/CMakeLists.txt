@@ -1,6 +1,8 @@
 add_executable(simulate-screen simulate_screen.cpp)
 target_link_libraries(simulate-screen PRIVATE atl-own)
 
+add_compile_options(${ATL_SIDE_FLAGS})
+
 # atl_add_example(NAME) builds NAME.cpp as example-NAME. An example checks its own result, so it is also a test.
 function(atl_add_example name)
   add_executable(example-${name} ${name}.cpp)
@@ -8,10 +10,16 @@ function(atl_add_example name)
   add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 
-atl_add_example(quickstart)
-
 if(MPI_CXX_FOUND)
   add_executable(example-mpi mpi.cpp)
   target_link_libraries(example-mpi PRIVATE atl-own)
   atl_add_mpi_test(example-mpi example-mpi)
+endif()
+
+foreach(name quickstart controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
+  atl_add_example(${name})
+endforeach()
+if(ATL_BUILD_BENCHMARKS)
+  add_executable(example-benchmark_policy benchmark_policy.cpp)
+  target_link_libraries(example-benchmark_policy PRIVATE atl-own benchmark::benchmark)
 endif()

@@ -1,5 +1,6 @@
 add_library(atl-test-main STATIC main.cpp)
 target_link_libraries(atl-test-main PUBLIC atl-own Catch2::Catch2)
+target_compile_options(atl-test-main PRIVATE -O0)
 target_include_directories(atl-test-main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 # atl_add_test(NAME SOURCE...) builds the Catch2 program test-NAME and registers it with CTest.
@@ -15,6 +16,7 @@ add_subdirectory(neural)
 atl_add_test(core campaign_test.cpp forest_test.cpp search_test.cpp)
 target_include_directories(test-core PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
+add_subdirectory(embedding)
 if(ATL_BUILD_CLI)
   add_subdirectory(cli)
 endif()

@@ -29,16 +29,32 @@ stage_python() {
   mypy --config-file bench/peers/pyproject.toml bench/peers
 }
 
+# Each C++ block in the docs must stand, apart from its indentation, in a file that is compiled and run.
+stage_excerpts() {
+  awk '
+    { line = $0; sub(/^ +/, "", line) }
+    FILENAME ~ /pp$/ { code = code "\n" line; next }
+    /^```cpp/ { start = FNR; block = "\n"; next }
+    start && /^```/ {
+      if (!index(code "\n", block)) { print FILENAME ":" start ": this code is in no example"; status = 1 }
+      start = 0
+    }
+    start { block = block line "\n" }
+    END { exit status }' $(find examples -name '*.[ch]pp') $(find . -name build -prune -o -name '*.md' -print)
+}
+
 stage_tidy() {
   quietly cmake --preset check -DATL_TIDY=ON
   cmake --build build/check --target tidy -- -k 0
 }
 
-stage_suite() {
-  quietly cmake --preset check -DATL_TIDY=ON
-  cmake --build build/check -- -k 0
-  ctest --test-dir build/check --output-on-failure --no-tests=error
+build_and_test() {
+  quietly cmake --preset "$1"
+  cmake --build "build/$1" -- -k 0
+  ctest --test-dir "build/$1" --output-on-failure --no-tests=error --timeout 900
 }
+
+stage_suite() { build_and_test check; }
 
 # Builds and runs a user's project outside the checkout, with these CMake options.
 consume() {

@@ -103,6 +103,8 @@ class factor {
   [[nodiscard]] std::size_t size() const { return table_->size; }         ///< Known levels, offered or not.
   [[nodiscard]] std::size_t width() const { return table_->width; }       ///< Descriptors or bits per level.
   [[nodiscard]] bool named() const { return !table_->names.empty(); }     ///< Whether levels have names.
+  /// Whether the fingerprints come from a `fingerprint_reader`.
+  [[nodiscard]] bool is_streamed() const { return table_->reader != nullptr; }
   /// The names of the descriptors.
   [[nodiscard]] const std::vector<std::string>& columns() const { return table_->columns; }
 

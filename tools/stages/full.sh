@@ -1,0 +1,79 @@
+# The stages that tools/test --full adds.
+
+stage_headers() {
+  local flags=(-std=c++20 -Iinclude -Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-initializers -Werror
+    $(pkg-config --cflags eigen3 | sed 's/-I/-isystem /g'))
+  # The adapters for RDKit and MPI need those libraries; each has a test of its own.
+  (cd include && find atl -name '*.hpp' ! -name rdkit.hpp ! -name mpi.hpp | sort) >"$scratch/headers"
+  xargs -P "$CMAKE_BUILD_PARALLEL_LEVEL" -I{} c++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null <"$scratch/headers"
+
+  sed 's/.*/#include <&>/' "$scratch/headers" | tee "$scratch/one.cpp" >"$scratch/two.cpp"
+  echo 'int main() {}' >>"$scratch/two.cpp"
+  c++ "${flags[@]}" "$scratch"/{one,two}.cpp -o "$scratch/linked"
+
+  if c++ "${flags[@]}" -M examples/quickstart.cpp | grep -E 'mlp|gaussian_process'; then
+    echo "A program that uses only forests includes the headers above."
+    return 1
+  fi
+}
+
+stage_subdirectory() { consume -DATL_FROM=subdirectory -DATL_LOCATION="$root"; }
+
+stage_git() { consume -DATL_FROM=git -DATL_LOCATION="file://$root" -DATL_TAG="$(git rev-parse HEAD)"; }
+
+# Uses the library and runs a campaign from the installation under $1.
+use_installed() (
+  consume -DCMAKE_PREFIX_PATH="$1"
+  cd "$(mktemp -d -p "$scratch")"
+  "$1/bin/atl" new screen
+  plate=$("$1/bin/atl" suggest screen --batch 8)
+  awk -F, -v OFS=, 'NR > 1 { $(NF - 2) = 9 * NR } 1' "$plate" >filled.csv
+  mv filled.csv "$plate"
+  "$1/bin/atl" suggest screen --batch 8
+  "$1/bin/atl" status screen --json | grep -E '"results": *8,'
+)
+
+stage_packages() {
+  tools/packages full
+  quietly cmake --preset package
+  cmake --build --preset package
+  quietly cmake --install build/package --prefix "$scratch/installed"
+  use_installed "$scratch/installed"
+
+  quietly cpack --config build/package/CPackConfig.cmake -B "$scratch/cpack"
+  mkdir "$scratch/tarball"
+  tar -xf "$scratch"/cpack/*.tar.gz -C "$scratch/tarball" --strip-components=1
+  use_installed "$scratch/tarball"
+  dpkg-deb --field "$scratch"/cpack/*.deb Depends | grep librdkit
+  dpkg-deb --extract "$scratch"/cpack/*.deb "$scratch/deb"
+  use_installed "$scratch/deb/usr"
+}
+
+stage_doxygen() {
+  tools/packages full
+  mkdir -p build
+  doxygen docs/Doxyfile
+}
+
+# The studies of the public data repeat the same code thousands of times, so the sanitizers go without them.
+sanitize() {
+  tools/packages full
+  unset ATL_DATA_DIR
+  build_and_test "$1"
+}
+
+stage_address() { sanitize address; }
+
+stage_thread() { sanitize thread; }
+
+stage_fuzz() {
+  tools/packages full
+  quietly cmake --preset address
+  for parser in csv settings xlsx; do
+    cmake --build build/address --target "fuzz-$parser"
+    mkdir "$scratch/$parser"
+    quietly "build/address/bin/fuzz-$parser" -max_total_time=10 -artifact_prefix=build/address/ \
+      "$scratch/$parser" tests/cli/fuzz/seeds tests/cli/format-1
+    tail -n 1 "$scratch/log"
+  done
+}
