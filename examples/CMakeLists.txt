@@ -23,3 +23,14 @@ if(ATL_BUILD_BENCHMARKS)
   add_executable(example-benchmark_policy benchmark_policy.cpp)
   target_link_libraries(example-benchmark_policy PRIVATE atl-own benchmark::benchmark)
 endif()
+
+if(ATL_BUILD_CLI)
+  add_executable(example-eyke2020 eyke2020.cpp)
+  target_link_libraries(example-eyke2020 PRIVATE atl-screen)
+  add_test(NAME example-eyke2020-screen COMMAND simulate-screen eyke2020)
+  add_test(NAME example-eyke2020 COMMAND example-eyke2020 eyke2020/screen.csv yield 192 1
+    active picks masks batches noise zeros skew coverage search)
+  set_tests_properties(example-eyke2020-screen PROPERTIES FIXTURES_SETUP eyke2020)
+  set_tests_properties(example-eyke2020 PROPERTIES
+    FIXTURES_REQUIRED eyke2020 PASS_REGULAR_EXPRESSION "\nsearch,2 x 128 [^,]*,192,rmse,[3-8]\\.")
+endif()
