@@ -124,6 +124,8 @@ void run_validate(const validate_arguments& arguments) {
 }
 
 void run_transfer(const replay_options& options) {
+  if (fold_heading(options.screen.group_by) == fold_heading(options.screen.outcome))
+    refuse("--by: the column that divides the screen cannot be the outcome");
   progress_bar bar;
   const auto run = bar.run(options.threads);
   const auto loaded = load_screen(options.screen, run);

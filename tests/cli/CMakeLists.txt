@@ -14,7 +14,7 @@ target_link_libraries(atl-test-process PUBLIC atl-test-cli nlohmann_json::nlohma
 target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:atl-cli>")
 add_dependencies(atl-test-process atl-cli)
 
-atl_add_test(command backtest_command_test.cpp campaign_command_test.cpp)
+atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 find_program(ATL_LIBREOFFICE localc DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")
@@ -22,8 +22,8 @@ if(ATL_LIBREOFFICE)
   target_compile_definitions(test-command PRIVATE ATL_LIBREOFFICE="${ATL_LIBREOFFICE}")
 endif()
 
-atl_add_test(command-public-data public_data_test.cpp)
-target_link_libraries(test-command-public-data PRIVATE atl-test-process)
+atl_add_test(command-public-data public_data_test.cpp shim_analyses_test.cpp)
+target_link_libraries(test-command-public-data PRIVATE atl-test-process atl-screen)
 
 option(ATL_FUZZ "Build the libFuzzer programs, which need clang" OFF)
 if(ATL_FUZZ)

@@ -1,7 +1,5 @@
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
-#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "catch.hpp"
@@ -12,12 +10,6 @@ using namespace atl::test;
 namespace {
 
 using strings = std::vector<std::string>;
-
-std::string data_folder() {
-  const char* const folder = std::getenv("ATL_DATA_DIR");
-  if (folder == nullptr) std::cout << "SKIPPED: ATL_DATA_DIR is not set\n";
-  return folder == nullptr ? "" : folder;
-}
 
 }  // namespace
 

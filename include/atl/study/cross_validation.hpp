@@ -134,9 +134,14 @@ struct validation {
     return values.empty() ? std::nullopt : std::optional(summarize(values));
   }
 
-  /// The root-mean-square error.
+  /// The root of the folds' mean squared error. The mean of their roots would flatter small folds.
   [[nodiscard]] summary rmse() const {
-    return measure([](const held_out& f) { return atl::rmse(f.observed, means_of(f.predicted)); }).value();
+    const auto squared = [](const held_out& f) {
+      return std::pow(atl::rmse(f.observed, means_of(f.predicted)), 2);
+    };
+    const summary squares = measure(squared).value();
+    const double root = std::sqrt(squares.mean), slope = root > 0 ? 0.5 / root : 0;
+    return {root, slope * squares.sd, slope * squares.sem};
   }
   /// The AUC, over the folds whose outcomes differ.
   [[nodiscard]] std::optional<summary> auc() const {
