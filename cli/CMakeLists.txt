@@ -39,11 +39,13 @@ add_subdirectory(engines)
 add_library(atl-loop STATIC campaign/loop.cpp campaign/summary.cpp)
 target_link_libraries(atl-loop PUBLIC atl-campaign atl-engines)
 
+add_subdirectory(report)
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED GLOBAL)
 add_executable(atl-cli
-  main.cpp commands/backtest.cpp commands/new.cpp commands/status.cpp commands/suggest.cpp commands/terminal.cpp)
-target_sources(atl-cli PRIVATE analysis/analysis.cpp)
+  main.cpp commands/backtest.cpp commands/new.cpp commands/status.cpp commands/suggest.cpp commands/terminal.cpp
+  analysis/analysis.cpp)
 set_target_properties(atl-cli PROPERTIES OUTPUT_NAME atl)
 target_compile_definitions(atl-cli PRIVATE ATL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(atl-cli PRIVATE atl-loop CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(atl-cli PRIVATE atl-loop atl-report CLI11::CLI11 nlohmann_json::nlohmann_json)

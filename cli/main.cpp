@@ -113,6 +113,7 @@ void add_backtest(CLI::App& app) {
   add_whole(command, "--repeats", given->repeats, 1, limits::repeats,
             "Replays to average over (default: 20)");
   add_path(command, "--trace", given->trace, "Write the rows picked to this CSV file");
+  add_path(command, "--report", given->report, "Write the learning curves to this HTML file");
   command.callback([given, sources] {
     given->replay.screen.sources.assign(sources->begin(), sources->end());
     run_backtest(*given);
@@ -181,6 +182,12 @@ void add_status(CLI::App& app) {
   command.callback([options, json] { run_status(*options, json->count() > 0); });
 }
 
+void add_report(CLI::App& app) {
+  auto& command = *app.add_subcommand("report", "Write the campaign's report.html and print its path");
+  const auto options = add_folder_options(command);
+  command.callback([options] { run_report(*options); });
+}
+
 void run(int argc, char** argv) {
   CLI::App app("Picks the next experiments in a reaction screen.", "atl");
   app.set_version_flag("--version", "atl " ATL_VERSION);
@@ -189,6 +196,7 @@ void run(int argc, char** argv) {
   add_suggest(app);
   add_predict(app);
   add_status(app);
+  add_report(app);
   add_backtest(app);
   add_validate(app);
   add_transfer(app);

@@ -34,7 +34,6 @@ if(ATL_BUILD_CLI)
   set_tests_properties(example-eyke2020 PROPERTIES
     FIXTURES_REQUIRED eyke2020 PASS_REGULAR_EXPRESSION "\nsearch,2 x 128 [^,]*,192,rmse,[3-8]\\.")
 endif()
-add_executable(example-shim2022 shim2022.cpp)
-target_link_libraries(example-shim2022 PRIVATE atl-own)
-add_test(NAME example-shim2022 COMMAND example-shim2022)
+
+atl_add_example(shim2022)
 set_tests_properties(example-shim2022 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ATL_DATA_DIR")

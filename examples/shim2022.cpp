@@ -203,30 +203,40 @@ void target_weights(const atl::screen& finished) {
   }
 }
 
-void simple_against_cross_validated(const data_set& data) {
-  print_head("AUC of five stumps and of the cross-validated forest",
-             {"Source (its forest)", "Stumps", "Cross-validated", "Stumps ahead", "Level", "Behind"});
+// The size of forest that five rounds of five-fold cross-validation prefer.
+auto cross_validated(const atl::screen& source) {
   const auto plans = atl::sweep(paper_sizes(), plain);
+  atl::fold_list folds;
+  for (std::uint64_t seed = 0; seed < 5; ++seed)
+    std::ranges::copy(atl::stratified_folds(source.rows, 5, seed), std::back_inserter(folds));
+  return plans[atl::grid_search(source, plans, folds).best];
+}
+
+void simple_against_cross_validated(const data_set& data) {
+  numbers tuned, five_stumps, best_simple;
   for (const auto& source : nucleophiles()) {
-    const auto own = data.by_type("atl_pairs/source_" + source).first;
-    atl::fold_list folds;
-    for (std::uint64_t seed = 0; seed < 5; ++seed)
-      std::ranges::copy(atl::stratified_folds(own.rows, 5, seed), std::back_inserter(folds));
-    const auto& tuned = plans[atl::grid_search(own, plans, folds).best];
-    numbers row(5);
+    const auto plan = cross_validated(data.by_type("atl_pairs/source_" + source).first);
     for (const auto& target : nucleophiles()) {
       if (target == source) continue;
-      const auto area = [&](const auto& plan) {
-        return atl::transfer_auc(data.pair(source, target), plan, {.repeats = seeds}).mean;
+      const auto finished = data.pair(source, target);
+      const auto area = [&](const auto& each) {
+        return atl::transfer_auc(finished, each, {.repeats = 50}).mean;
       };
-      const double simple = area(plain(atl::forest({.trees = 5, .max_depth = 1}))), complex = area(tuned);
-      row[0] += simple / 5;
-      row[1] += complex / 5;
-      ++row[simple > complex + 0.03 ? 2 : simple >= complex - 0.03 ? 3 : 4];
+      const auto simple =
+          atl::sweep({{1, 2}, {5, 10, 20}}, [&](const atl::forest& sized) { return area(plain(sized)); });
+      tuned.push_back(area(plan));
+      five_stumps.push_back(simple[0]);
+      best_simple.push_back(std::ranges::max(simple));
     }
-    const auto& chosen = std::get<0>(tuned.policies()).options();
-    print_row(source + " (depth " + size_name(chosen.max_depth) + ", trees " + size_name(chosen.trees) + ")",
-              row);
+  }
+  print_head("Simple against cross-validated forests on the 30 pairs (level: within 0.03 in AUC)",
+             {"Pairs in which it is", "ahead", "level", "behind"});
+  for (const auto& [name, areas] :
+       {std::pair{"five stumps", five_stumps}, {"the best simple forest, in hindsight", best_simple}}) {
+    numbers counts(3);
+    for (std::size_t i = 0; i < areas.size(); ++i)
+      ++counts[areas[i] > tuned[i] + 0.03 ? 0 : areas[i] >= tuned[i] - 0.03 ? 1 : 2];
+    print_row(name, counts, 0);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
 #include "engines/engine.hpp"
+#include "report/report.hpp"
 #include "table/csv_writer.hpp"
 #include "table/files.hpp"
 
@@ -77,6 +78,12 @@ void run_backtest(const backtest_arguments& arguments) {
   for (const auto& name : arguments.strategies)
     strategies.push_back(make_strategy(name, arguments.aim, arguments.beta));
   if (!arguments.trace.empty()) check_output(arguments.trace, replay.screen);
+  if (!arguments.report.empty()) {
+    check_output(arguments.report, replay.screen);
+    if (!arguments.trace.empty() && fs::weakly_canonical(fs::absolute(arguments.report)) ==
+                                        fs::weakly_canonical(fs::absolute(arguments.trace)))
+      refuse("--report and --trace both name {}", arguments.report.string());
+  }
 
   progress_bar bar;
   const auto loaded = load_screen(replay.screen, bar.run(replay.threads));
@@ -97,6 +104,8 @@ void run_backtest(const backtest_arguments& arguments) {
   say_hits(loaded.data, results.front().hit);
   print(metrics_csv(arguments, results));
   if (!arguments.trace.empty()) replace_file(arguments.trace, trace_csv(arguments, results, loaded));
+  if (!arguments.report.empty())
+    replace_file(arguments.report, backtest_report(arguments, loaded, options, results));
 }
 
 }  // namespace atl::cli

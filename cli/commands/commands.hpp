@@ -30,7 +30,7 @@ struct backtest_arguments {
   std::size_t batch = 24;
   std::size_t rounds = 7;
   std::size_t repeats = 20;
-  std::filesystem::path trace;
+  std::filesystem::path trace, report;
 };
 
 /// What every command on a campaign's folder takes.
@@ -44,5 +44,6 @@ void run_new(const std::filesystem::path& folder);
 void run_suggest(const folder_options& options, std::size_t batch);
 void run_predict(const folder_options& options, std::optional<std::size_t> top);
 void run_status(const folder_options& options, bool as_json);
+void run_report(const folder_options& options);
 
 }  // namespace atl::cli

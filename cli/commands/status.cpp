@@ -3,6 +3,8 @@
 #include "campaign/summary.hpp"
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
+#include "report/report.hpp"
+#include "table/files.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -163,6 +165,16 @@ void run_status(const folder_options& options, bool as_json) {
   say(folder.encodings());
   const auto found = summarize_campaign(folder, open_loop(folder), run);
   print(as_json ? status_json(folder, found).dump(2) + '\n' : status_text(folder, found));
+}
+
+void run_report(const folder_options& options) {
+  progress_bar bar;
+  const auto run = bar.run(options.threads);
+  const auto folder = load_campaign(options.folder, run);
+  say(folder.remarks);
+  const auto file = options.folder / "report.html";
+  replace_file(file, campaign_report(folder, run));
+  print(file.string() + '\n');
 }
 
 }  // namespace atl::cli

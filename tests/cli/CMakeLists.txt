@@ -14,7 +14,7 @@ target_link_libraries(atl-test-process PUBLIC atl-test-cli nlohmann_json::nlohma
 target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:atl-cli>")
 add_dependencies(atl-test-process atl-cli)
 
-atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp)
+atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp report_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 find_program(ATL_LIBREOFFICE localc DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")
@@ -24,6 +24,12 @@ endif()
 
 atl_add_test(command-public-data public_data_test.cpp shim_analyses_test.cpp)
 target_link_libraries(test-command-public-data PRIVATE atl-test-process atl-screen)
+
+find_program(ATL_CHROMIUM NAMES chromium chromium-browser google-chrome DOC "For the test of the reports' layout")
+atl_add_test(browser browser_test.cpp)
+target_link_libraries(test-browser PRIVATE atl-test-process)
+target_compile_definitions(test-browser PRIVATE ATL_CHROMIUM="${ATL_CHROMIUM}")
+set_tests_properties(browser PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: Chromium")
 
 option(ATL_FUZZ "Build the libFuzzer programs, which need clang" OFF)
 if(ATL_FUZZ)

@@ -1,0 +1,218 @@
+#include "report/findings.hpp"
+#include "report/report.hpp"
+#include "table/text.hpp"
+
+namespace atl::cli {
+namespace {
+
+/// A sentence of `atl status`, whose terminal may lack the sign.
+markup with_plus_minus(std::string sentence) {
+  for (auto at = sentence.find(" +-"); at != std::string::npos; at = sentence.find(" +-", at))
+    sentence.replace(at, 3, " ±");
+  return html("{}", sentence);
+}
+
+markup campaign_goal(const findings& found) {
+  const auto& config = found.folder.config;
+  const auto* const best = config.minimize ? "lowest" : "highest";
+  return html(
+      "Goal: {}{}.",
+      config.aim == goal::map    ? html("predict the {} of every reaction", found.outcome())
+      : config.aim == goal::best ? html("find the {} {}", best, found.outcome())
+      : config.hit
+          ? html("find many reactions with {}", found.hit_rule())
+          : html("find many reactions with {} {}", config.minimize ? "low" : "high", found.outcome()),
+      config.per ? html(", for each {}", user_text(found.folder.space[*config.per].name())) : markup{});
+}
+
+std::size_t hit_count(const findings& found) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      found.folder.experiments, [&](const auto& each) { return found.counts_as_hit(each); }));
+}
+
+/// Of several that tie, the one that heads the table, or else the first.
+const experiment& best_experiment(const findings& found) {
+  return *std::ranges::max_element(found.folder.experiments, {}, [&](const experiment& each) {
+    return std::pair(each.state == well_state::done && each.outcome == found.summary.total.best,
+                     !found.best.empty() && each.levels == found.best.front().levels);
+  });
+}
+
+/// A large number above what it counts.
+markup tile(std::size_t count, std::string_view noun, std::string_view rest = "") {
+  return html("<div><b>{}</b><small>{}{}{}</small></div>", with_commas(count), noun, count == 1 ? "" : "s",
+              rest);
+}
+
+markup headline(const findings& found) {
+  const tally& total = found.summary.total;
+  if (total.results == 0)
+    return total.pending > 0 ? html("No results yet. Run the {} and type each {} into its plate's file.",
+                                    count_of(total.pending, "pending well"), found.outcome())
+                             : html(
+                                   "No results yet. Check the reagents below, then run <code>atl "
+                                   "suggest</code> for a plate.");
+  if (total.results > 1 && found.range.length() == 0)
+    return html("All {} results have {} <b>{}</b>, so nothing tells the reagents apart yet.",
+                with_commas(total.results), found.outcome(), found.measured(found.range.low));
+  if (found.binary)
+    return html("<b>{}</b> of the {} results are hits, with {}.", with_commas(hit_count(found)),
+                with_commas(total.results), found.hit_rule());
+  const auto& best = best_experiment(found);
+  return html("The {} {} so far is <b>{}</b>, with {} ({}).",
+              found.folder.config.minimize ? "lowest" : "highest", found.outcome(),
+              found.measured(best.outcome), found.conditions(best.levels),
+              best.where ? best.where->name() : "run by hand");
+}
+
+/// With `per`: the levels that still lack a hit, or a result.
+markup levels_behind(const findings& found) {
+  const auto& per = found.folder.config.per;
+  if (!per || found.results.empty()) return {};
+  const factor& owner = found.folder.space[*per];
+  const bool by_hits = found.binary || found.folder.config.hit;
+  std::vector<bool> served(owner.size());
+  for (const auto& each : found.folder.experiments)
+    if (by_hits ? found.counts_as_hit(each) : each.state == well_state::done)
+      served[each.levels[*per]] = true;
+  std::vector<std::string> names;
+  for (level index = 0; index < owner.size(); ++index)
+    if (owner.offered(index) && !served[index]) names.push_back(owner.level_name(index));
+  const auto* const wanted = by_hits ? "hit" : "result";
+  if (names.empty()) return html("<li>Every {} has a {}.</li>", user_text(owner.name()), wanted);
+  return html("<li>There is no {} yet for {} {}.</li>", wanted, user_text(owner.name()), list_of(names, 8));
+}
+
+markup source_sentence(const findings& found, std::size_t index) {
+  return html("The earlier screen {} {}.", user_text(found.folder.config.sources[index].file),
+              with_plus_minus(describe(found.summary.sources[index])));
+}
+
+markup campaign_conclusion(const findings& found) {
+  const auto& summary = found.summary;
+  auto tiles = tile(summary.total.results, "result");
+  if (found.binary || found.folder.config.hit) tiles += tile(hit_count(found), "hit");
+  tiles += tile(summary.plates.size(), "plate");
+  if (summary.total.pending > 0) tiles += tile(summary.total.pending, "well", " pending");
+  if (summary.total.lost > 0) tiles += tile(summary.total.lost, "well", " lost");
+  tiles += tile(summary.remaining, "reaction", " left to try");
+
+  markup points = levels_behind(found);
+  if (summary.last_plate || (!found.checked && !found.results.empty()))
+    points += html("<li>{}</li>", describe(summary.last_plate));
+  if (const auto& all = found.checked)
+    points +=
+        html("<li>In cross-validation the model {}</li>", accuracy(found, all->observed, all->predicted));
+  for (std::size_t i = 0; i < summary.sources.size(); ++i)
+    points += html("<li>{}</li>", source_sentence(found, i));
+  if (!found.folder.remarks.empty())
+    points += html(R"(<li>Reading the files raised <a href="#setup">{}</a>.</li>)",
+                   count_of(found.folder.remarks.size(), "note"));
+  return html(R"(<p class="lead">{}</p>{}<div class="tiles">{}</div><ul>{}</ul>)", headline(found),
+              found.results.empty() ? markup{} : html("<p><b>{}</b></p>", with_plus_minus(summary.advice)),
+              tiles, points);
+}
+
+markup source_verdicts(const findings& found) {
+  markup rows;
+  for (std::size_t i = 0; i < found.summary.sources.size(); ++i) {
+    const auto [mean, sd] = found.summary.sources[i].effect;
+    rows += html(R"(<tr><td>{}</td><td class="number">{}</td><td class="plot">{}</td></tr>)",
+                 source_sentence(found, i), count_of(found.folder.sources[i].size(), "result"),
+                 interval_plot({-1.5, 1.5}, mean, {mean - 2 * sd, mean + 2 * sd}, 0.0));
+  }
+  if (rows.empty()) return {};
+  return html(
+      R"(<table>{}</table><p class="note">Agreement is 1 if an earlier screen's pattern holds here in full, )"
+      "0 (the tick) if it is unrelated, and -1 if it is reversed. The bar is the 95% interval.</p>",
+      rows);
+}
+
+markup stopping_advice(const findings& found) {
+  if (found.results.empty()) return {};
+  const auto& summary = found.summary;
+  markup points;
+  // A later tie is no improvement.
+  const auto first_best = std::ranges::find_if(
+      summary.plates, [&](const auto& plate) { return plate.second.best == summary.total.best; });
+  if (first_best != summary.plates.end() && summary.plates.size() > 1 && !found.binary &&
+      found.range.length() > 0) {
+    const auto later = std::ranges::count_if(summary.plates, [&](const auto& plate) {
+      return plate.first > first_best->first && plate.second.results > 0;
+    });
+    points += later == 0 ? html("<li>The best result is on the latest plate.</li>")
+                         : html("<li>The best result is on plate {}, and has stood for {} since.</li>",
+                                first_best->first, count_of(static_cast<std::size_t>(later), "plate"));
+  }
+  const auto done = static_cast<double>(summary.total.results);
+  const double share = 100 * done / (done + static_cast<double>(summary.total.pending + summary.remaining));
+  points += html("<li>The results cover {}% of the possible reactions.</li>",
+                 share < 0.01 ? "less than 0.01" : "about " + rounded(share, 2 * share, 2));
+  if (summary.total.pending > 0)
+    points += html("<li>The advice is for a plate after the {}, and may change with their results.</li>",
+                   count_of(summary.total.pending, "pending well"));
+  if (summary.next_plate)
+    points += html(
+        "<li>The forecast is the model's own, so trust it as far as you trust its predictions above. "
+        "It knows neither the cost of a plate nor any reagent that is not listed.</li>");
+  return html("<p><b>{}</b></p><ul>{}</ul>", with_plus_minus(summary.advice), points);
+}
+
+/// Before any result, the time to spot a wrong SMILES.
+markup reagent_gallery(const findings& found) {
+  constexpr std::size_t most_shown = 50;
+  markup gallery;
+  for (std::size_t f = 0; found.results.empty() && f < found.folder.space.width(); ++f) {
+    const factor& owner = found.folder.space[f];
+    const std::size_t offered = owner.size() - owner.retired().size();
+    markup cards;
+    for (level index = 0, shown = 0; index < owner.size() && shown < most_shown; ++index) {
+      if (!owner.offered(index)) continue;
+      cards += found.card(f, index);
+      ++shown;
+    }
+    gallery +=
+        html(R"(<h3>{} <small>{}</small></h3><div class="cards">{}</div>)", user_text(owner.name()),
+             offered > most_shown ? fmt::format("the first {} of {}", most_shown, with_commas(offered)) : "",
+             cards);
+  }
+  return gallery;
+}
+
+markup campaign_setup(const findings& found) {
+  constexpr std::size_t most_remarks = 100;
+  const auto& folder = found.folder;
+  markup rows, remarks;
+  for (std::size_t f = 0; f < folder.space.width(); ++f)
+    rows += setting(user_text(folder.space[f].name()), user_text(folder.details[f].encoding, 300));
+  rows += setting(html("Strategy"), html("{}, seed {}", folder.config.strategy, folder.config.seed));
+  for (const auto& each : folder.controls)
+    rows += setting(html("Control {}", each.at.name()), found.conditions(each.levels));
+  for (const auto& remark : std::span(folder.remarks).first(std::min(most_remarks, folder.remarks.size())))
+    remarks += html("<li>{}</li>", user_text(remark, 600));
+  if (folder.remarks.size() > most_remarks)
+    remarks += html("<li><code>atl status</code> lists the rest.</li>");
+  return html(R"(<table class="settings">{}</table>{})", rows,
+              remarks.empty() ? remarks : html("<h3>Notes on the files</h3><ul>{}</ul>", remarks));
+}
+
+}  // namespace
+
+std::string campaign_report(const campaign_folder& folder, const execution& run) {
+  const auto loop = open_loop(folder);
+  const findings found(folder, loop, run);
+  const std::vector<section> sections{{"conclusion", "Conclusion", campaign_conclusion(found)},
+                                      {"plates", "Plates", plate_maps(found)},
+                                      {"progress", "Progress", progress_charts(found)},
+                                      {"best", "Best conditions", best_tables(found)},
+                                      {"model", "Predicted against observed", model_checks(found)},
+                                      {"effects", "Reagent effects", effect_tables(found)},
+                                      {"sources", "Earlier screens", source_verdicts(found)},
+                                      {"map", "Where the picks went", picks_map(found)},
+                                      {"stopping", "When to stop", stopping_advice(found)},
+                                      {"reagents", "Reagents", reagent_gallery(found)},
+                                      {"setup", "Setup", campaign_setup(found)}};
+  return page(std::filesystem::canonical(folder.path).filename().string(), campaign_goal(found), sections);
+}
+
+}  // namespace atl::cli

@@ -1,0 +1,115 @@
+#include "report/findings.hpp"
+
+#include <set>
+
+#include "report/structures.hpp"
+
+namespace atl::cli {
+namespace {
+
+std::optional<held_out> check_by_folds(const findings& found) {
+  constexpr std::size_t least_reactions = 15, most_for_all_folds = 1000;
+  std::set<reaction> different;
+  for (const auto row : found.results.reactions()) different.emplace(row.begin(), row.end());
+  if (different.size() < least_reactions) return std::nullopt;
+  const auto& folder = found.folder;
+  auto folds = stratified_folds(found.results, 5, folder.config.seed);
+  // One fold is then a large enough test, at a fifth of the time.
+  if (found.results.size() > most_for_all_folds) folds.resize(1);
+  const screen so_far{folder.space.factors(), found.results, folder.sources, folder.config.minimize};
+  return cross_validate(so_far, found.loop.strategy(), folds, {folder.config.seed, found.run}).pooled();
+}
+
+/// Where outcomes are 0 or 1, or top out at 100, many reactions tie.
+std::vector<tested_conditions> rank_tested(const findings& found) {
+  constexpr std::size_t most_tied = 1000, most_with_runners_up = 24;
+  const auto& config = found.folder.config;
+  const auto per = next_plate(found.folder, found.run).limits.per;
+  auto tested = best_conditions(found.loop, most_tied, per, found.run);
+  const auto group = [&](const tested_conditions& each) { return per ? each.levels[*config.per] : 0; };
+  const double sign = config.minimize ? 1 : -1;
+  std::ranges::stable_sort(tested, {}, [&](const tested_conditions& each) {
+    return std::tuple(group(each), sign * each.observed.mean, sign * each.predicted.mean);
+  });
+  const std::size_t count = !per ? 5 : found.summary.best.size() > most_with_runners_up ? 1 : 3;
+  std::vector<tested_conditions> best;
+  for (std::size_t i = 0; i < tested.size(); ++i)
+    if (i < count || group(tested[i - count]) != group(tested[i])) best.push_back(tested[i]);
+  return best;
+}
+
+}  // namespace
+
+findings::findings(const campaign_folder& files, const campaign_loop& told, const execution& how)
+    : folder(files),
+      loop(told),
+      run(how),
+      summary(summarize_campaign(files, told, how)),
+      results(told.results().canonical()),
+      hit(files.config.hit) {
+  extent with_sources;
+  for (const result& each : loop.records().results.results()) with_sources.include(each.outcome);
+  for (const result& each : results.results()) range.include(each.outcome);
+  spread = range.length() > 0 ? range.length() : with_sources.length();
+  binary = range.length() > 0 && results.binary();
+  if (!hit && range.length() > 0 && (binary || folder.config.aim == goal::hits))
+    hit = default_hit(results.outcomes(), folder.config.minimize);
+  if (range.length() == 0) return;
+  best = rank_tested(*this);
+  checked = check_by_folds(*this);
+}
+
+bool findings::is_control(const experiment& each) const {
+  return std::ranges::any_of(folder.controls, [&](const control& known) { return known.is(each); });
+}
+
+bool findings::counts_as_hit(const experiment& each) const {
+  return hit && each.state == well_state::done && is_hit(each.outcome, *hit, folder.config.minimize) &&
+         !is_control(each);
+}
+
+double findings::merit(double value) const {
+  if (range.length() == 0) return 0;
+  return folder.config.minimize ? 1 - range.share(value) : range.share(value);
+}
+
+markup findings::hit_rule() const {
+  if (binary && !folder.config.hit) return html("{} = {}", outcome(), measured(*hit));
+  return html("{} of {} or {}", outcome(), folder.config.hit ? format_number(*hit) : measured(*hit),
+              folder.config.minimize ? "less" : "more");
+}
+
+markup findings::shades() const {
+  if (range.length() == 0) return {};
+  const bool lower = folder.config.minimize;
+  return shade_key(outcome(), measured(lower ? range.high : range.low),
+                   measured(lower ? range.low : range.high));
+}
+
+std::string findings::measured(double value) const {
+  return std::ranges::min({format_number(value), rounded(value, spread, 4)}, {}, &std::string::size);
+}
+
+markup findings::conditions(reaction_view levels) const {
+  markup text;
+  for (std::size_t f = 0; f < levels.size(); ++f)
+    text += html("{}{} <b>{}</b>", f == 0 ? "" : ", ", user_text(folder.space[f].name(), 30),
+                 user_text(folder.space[f].level_name(levels[f])));
+  return text;
+}
+
+std::string findings::lines(reaction_view levels) const {
+  std::string text;
+  for (std::size_t f = 0; f < levels.size(); ++f)
+    text += fmt::format("\n{}: {}", clipped(folder.space[f].name(), 30),
+                        clipped(folder.space[f].level_name(levels[f]), 60));
+  return text;
+}
+
+markup findings::card(std::size_t factor, level index) const {
+  return html("<figure>{}<figcaption><small>{}</small>{}</figcaption></figure>\n",
+              structure_of(folder.details[factor].smiles[index]), user_text(folder.space[factor].name(), 30),
+              user_text(folder.space[factor].level_name(index)));
+}
+
+}  // namespace atl::cli
