@@ -34,7 +34,7 @@ use_installed() (
 )
 
 stage_packages() {
-  tools/packages full
+  tools/packages package
   quietly cmake --preset package
   cmake --build --preset package
   quietly cmake --install build/package --prefix "$scratch/installed"
