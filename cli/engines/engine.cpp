@@ -39,14 +39,15 @@ any_strategy make_strategy(std::string_view text, goal aim, double beta) {
                                             {"random", {random_picks{}}}});
   }
   return named<any_strategy (*)(const strategy_choice&)>(text.substr(0, colon), "strategy",
-                                                         {{"auto", forest_strategy},
+                                                         {{"auto", auto_strategy},
                                                           {"random", random_strategy},
                                                           {"passive", passive_strategy},
                                                           {"reweighting", reweighting_strategy},
                                                           {"tree-growth", tree_growth_strategy},
                                                           {"ensemble", ensemble_strategy},
                                                           {"mc-dropout", dropout_strategy},
-                                                          {"forest", forest_strategy}})(choice);
+                                                          {"forest", forest_strategy},
+                                                          {"gp", process_strategy}})(choice);
 }
 
 }  // namespace atl::cli

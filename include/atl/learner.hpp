@@ -3,9 +3,12 @@
 /// @file
 /// All learners.
 
+#include <atl/learner/committee.hpp>
 #include <atl/learner/concepts.hpp>
+#include <atl/learner/focused.hpp>
 #include <atl/learner/forest.hpp>
 #include <atl/learner/forest_model.hpp>
+#include <atl/learner/gaussian_process.hpp>
 #include <atl/learner/mlp.hpp>
 #include <atl/learner/predict.hpp>
 #include <atl/learner/stump_ensemble.hpp>

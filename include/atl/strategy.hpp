@@ -72,7 +72,13 @@ class strategy {
   [[nodiscard]] selection select(const model_type* fitted, const batch_request& request) const {
     const batch_type& batches = std::get<3>(policies_);
     if (needs_model()) {
-      if (fitted != nullptr) return batches.select(*fitted, std::get<2>(policies_), request);
+      if (fitted != nullptr) {
+        batch_request rescaled = request;
+        if constexpr (delegating_model<model_type>) {
+          if (request.context.best) rescaled.context.best = fitted->rescale(*request.context.best);
+        }
+        return batches.select(picker_of(*fitted), std::get<2>(policies_), rescaled);
+      }
       if constexpr (requires { batches.start(request); }) return {batches.start(request)};
     }
     return {request.candidates.sample(request.count, request.seed)};

@@ -46,7 +46,8 @@ struct sorted_policies {
       std::conditional_t<tree_learner<learner_type>, tree_variance,
                          std::conditional_t<posterior_learner<learner_type>, posterior, ensemble>>;
   using uncertainty_type = first_flagged<own_uncertainty, flags<uncertainty_for<P, learner_type>...>, P...>;
-  using model_type = estimate_of<learner_type, uncertainty_type>;
+  using model_type =
+      std::remove_cvref_t<decltype(picker_of(std::declval<estimate_of<learner_type, uncertainty_type>>()))>;
   using acquisition_type = first_flagged<greedy, flags<acquisition<P>...>, P...>;
   using batch_type = first_flagged<top_k, flags<batch_for<P, model_type, acquisition_type>...>, P...>;
   using update_type = first_flagged<refit, flags<update_for<P, learner_type, uncertainty_type>...>, P...>;

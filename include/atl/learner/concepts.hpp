@@ -124,6 +124,24 @@ concept guidable_learner =
       { sources.front().source_effects() } -> std::convertible_to<std::vector<source_effect>>;
     };
 
+/// A model that leaves picks to another, which may be on a scale of its own. `rescale` puts an outcome on
+/// that scale.
+template <class M>
+concept delegating_model = model<M> && requires(const M& fitted, double outcome) {
+  requires model<std::remove_cvref_t<decltype(fitted.picker())>>;
+  { fitted.rescale(outcome) } -> std::convertible_to<double>;
+};
+
+/// The model that a batch policy sees: `fitted.picker()` if there is one, or else `fitted`.
+template <class M>
+const auto& picker_of(const M& fitted) {
+  if constexpr (delegating_model<M>) {
+    return fitted.picker();
+  } else {
+    return fitted;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a view of its argument
+  }
+}
+
 /// The predictor of any model.
 template <model M>
 auto prepare(const M& fitted, const scan_plan& plan) {

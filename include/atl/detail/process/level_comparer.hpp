@@ -1,0 +1,163 @@
+#pragma once
+
+#include <atl/detail/bits.hpp>
+#include <atl/detail/process/dense.hpp>
+#include <atl/detail/simd.hpp>
+#include <atl/learner/process_kernel.hpp>
+#include <atl/space/factor.hpp>
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <vector>
+
+namespace atl::detail {
+
+inline std::vector<float> descriptor_scales(const factor& source) {
+  if (source.kind() != encoding::descriptors) return {};
+  const std::size_t stride = source.size() / 4096 + 1;
+  std::vector<double> means(source.width());
+  std::vector<double> squares(source.width());
+  double count = 0;
+  for (std::size_t l = 0; l < source.size(); l += stride) {
+    const auto values = source.values(static_cast<level>(l));
+    ++count;
+    for (std::size_t c = 0; c < values.size(); ++c) {
+      const double change = values[c] - means[c];
+      means[c] += change / count;
+      squares[c] += change * (values[c] - means[c]);
+    }
+  }
+  const auto varying =
+      static_cast<double>(std::ranges::count_if(squares, [](double sum) { return sum > 1e-60; }));
+  std::vector<float> scales(source.width());
+  std::ranges::transform(squares, scales.begin(), [&](double sum) {
+    return sum > 1e-60 ? static_cast<float>(std::sqrt(count / sum / varying)) : 0.0F;
+  });
+  return scales;
+}
+
+// Compares any level of a factor with a fixed list of its levels.
+template <class Real>
+class level_comparer {
+ public:
+  using array = Eigen::Array<Real, Eigen::Dynamic, 1>;
+
+  level_comparer(const factor& source, std::span<const float> scales, std::vector<level> references)
+      : source_(&source),
+        scales_(scales),
+        references_(std::move(references)),
+        size_(std::ssize(references_)) {
+    if (source.kind() == encoding::descriptors) {
+      values_.resize(size_, static_cast<Eigen::Index>(source.width()));
+      for (Eigen::Index i = 0; i < size_; ++i) {
+        const auto values = source.values(references_[static_cast<std::size_t>(i)]);
+        std::ranges::copy(values, values_.row(i).begin());
+      }
+    } else if (source.kind() == encoding::fingerprints) {
+      const auto words = source.bits(references_);
+      const std::size_t stride = words_for(source.width());
+      padded_ = (references_.size() + group - 1) / group * group;
+      has_bit_.resize(source.width() * padded_);
+      bit_counts_.setZero(size_);
+      for (std::size_t i = 0; i < references_.size(); ++i) {
+        for_each_bit({&words[i * stride], stride}, [&](std::size_t bit) {
+          has_bit_[(i / group * source.width() + bit) * group + i % group] = 1;
+          ++bit_counts_[static_cast<Eigen::Index>(i)];
+        });
+      }
+    }
+  }
+
+  // Calls `use(i, closeness)` for each of `levels`, with its squared distance or Tanimoto similarity to each
+  // reference.
+  template <class Use>
+  void compare(std::span<const level> levels, Use use) const {
+    const auto words =
+        source_->kind() == encoding::fingerprints ? source_->bits(levels) : std::vector<std::uint64_t>();
+    const std::size_t stride = words_for(source_->width());
+    array closeness = array::Zero(size_);
+    std::vector<std::uint32_t> bits;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      if (source_->kind() == encoding::descriptors) distances(levels[i], closeness);
+      if (source_->kind() == encoding::fingerprints) tanimoto({&words[i * stride], stride}, bits, closeness);
+      use(i, closeness);
+    }
+  }
+
+  // As `compare`, with the kernel's values in place of the closeness.
+  template <class Use>
+  void evaluate(const factor_kernel& kernel, std::span<const level> levels, Use use) const {
+    const auto similar = static_cast<Real>((1 - kernel.shared) * kernel.smooth);
+    array gaps(size_);
+    compare(levels, [&](std::size_t i, array& values) {
+      if (source_->kind() == encoding::descriptors) values = decay(values, kernel.sharpness);
+      values =
+          static_cast<Real>(kernel.shared) + (source_->kind() == encoding::one_hot ? 0 : similar) * values;
+      if (!kernel.effects.empty()) {
+        for (Eigen::Index r = 0; r < size_; ++r)
+          gaps[r] = kernel.effect(references_[static_cast<std::size_t>(r)]) - kernel.effect(levels[i]);
+        values *= decay(gaps.square(), kernel.contrast);
+      }
+      const auto same = std::ranges::lower_bound(references_, levels[i]);
+      if (same != references_.end() && *same == levels[i]) values[same - references_.begin()] = 1;
+      use(i, values);
+    });
+  }
+
+ private:
+  using bytes = std::uint8_t __attribute__((vector_size(simd::lanes * 4)));
+  static constexpr std::size_t at_once = 4;
+  static constexpr std::size_t group = at_once * sizeof(bytes);
+
+  void distances(level other, array& out) const {
+    out.setZero();
+    const auto values = source_->values(other);
+    for (std::size_t c = 0; c < values.size(); ++c) {
+      if (scales_[c] != 0)
+        out += ((values_.col(static_cast<Eigen::Index>(c)) - values[c]) * scales_[c]).square();
+    }
+  }
+
+  // Fingerprints are sparse, so shared bits are counted by adding a byte per reference for each bit that is
+  // set.
+  void tanimoto(std::span<const std::uint64_t> words, std::vector<std::uint32_t>& bits, array& out) const {
+    bits.clear();
+    for_each_bit(words, [&](std::size_t bit) { bits.push_back(static_cast<std::uint32_t>(bit * group)); });
+    if (bits.empty()) {
+      out = 1 - bit_counts_.min(1);
+      return;
+    }
+    for (std::size_t first = 0; first < padded_; first += group) {
+      const std::uint8_t* table = &has_bit_[first * source_->width()];
+      std::array<Real, group> shared{};
+      for (std::size_t start = 0; start < bits.size(); start += 255) {
+        std::array<bytes, at_once> sums{};
+        for (const std::uint32_t offset :
+             std::span(bits).subspan(start, std::min<std::size_t>(255, bits.size() - start))) {
+#pragma GCC unroll 4
+          for (std::size_t v = 0; v < at_once; ++v)
+            sums[v] += simd::load<bytes>(table + offset + v * sizeof(bytes));
+        }
+        const auto counts = std::bit_cast<std::array<std::uint8_t, group>>(sums);
+        for (std::size_t i = 0; i < group; ++i) shared[i] += counts[i];
+      }
+      std::copy_n(shared.data(), std::min(group, references_.size() - first), out.data() + first);
+    }
+    out /= bit_counts_ + static_cast<Real>(bits.size()) - out;
+  }
+
+  const factor* source_;
+  std::span<const float> scales_;
+  std::vector<level> references_;  // ascending
+  Eigen::Index size_;
+  Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic> values_;
+  std::size_t padded_ = 0;
+  std::vector<std::uint8_t> has_bit_;  // by group of references, then bit
+  array bit_counts_;
+};
+
+}  // namespace atl::detail
