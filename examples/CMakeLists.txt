@@ -35,5 +35,6 @@ if(ATL_BUILD_CLI)
     FIXTURES_REQUIRED eyke2020 PASS_REGULAR_EXPRESSION "\nsearch,2 x 128 [^,]*,192,rmse,[3-8]\\.")
 endif()
 
+atl_add_example(analyses)
 atl_add_example(shim2022)
 set_tests_properties(example-shim2022 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ATL_DATA_DIR")

@@ -119,12 +119,12 @@ void figure_5a(const atl::screen& finished) {
   row("tree growth, no source", without_source(finished), atl::shim::growth());
 }
 
-// Three rounds of tree growth.
-auto grown_campaign(const atl::screen& finished, std::uint64_t seed) {
+// A campaign of tree growth after some rounds.
+auto grown_campaign(const atl::screen& finished, std::uint64_t seed, int rounds = 3) {
   atl::campaign loop(atl::listed_space(finished.factors, finished.rows.reactions()), atl::shim::growth(),
                      {.seed = seed, .minimize = finished.minimize});
   loop.transfer_from(finished.sources[0]);
-  for (int round = 1; round <= 3; ++round) {
+  for (int round = 1; round <= rounds; ++round) {
     const auto plate = loop.ask(3);
     numbers outcomes;
     for (const auto well : plate) {
@@ -135,6 +135,17 @@ auto grown_campaign(const atl::screen& finished, std::uint64_t seed) {
     loop.tell(plate, outcomes);
   }
   return loop;
+}
+
+void first_round_ties(const atl::screen& finished) {
+  numbers counts(2);
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    const auto scores = atl::means_of(grown_campaign(finished, seed, 0).predict(finished.rows.reactions()));
+    counts[0] += static_cast<double>(std::set(scores.begin(), scores.end()).size()) / seeds;
+    counts[1] += static_cast<double>(std::ranges::count(scores, std::ranges::min(scores))) / seeds;
+  }
+  print_head("Ties in round 1", {"Source model", "Different scores", "Reactions with the best"});
+  print_row("five stumps", counts, 1);
 }
 
 words with_factors(words columns, const atl::screen& finished) {
@@ -277,6 +288,7 @@ void rerun(const data_set& data) {
   figure_4(data, "aniline");
   figure_4(data, "pyrazole");
   figure_5a(pyrazole);
+  first_round_ties(pyrazole);
   figure_5b(pyrazole);
   figure_5c(pyrazole);
   figure_6(pyrazole);

@@ -6,6 +6,7 @@
 #include "report/report.hpp"
 #include "table/csv_writer.hpp"
 #include "table/files.hpp"
+#include "table/text.hpp"
 
 namespace atl::cli {
 namespace {
@@ -80,6 +81,8 @@ void run_backtest(const backtest_arguments& arguments) {
   if (!arguments.trace.empty()) check_output(arguments.trace, replay.screen);
   if (!arguments.report.empty()) {
     check_output(arguments.report, replay.screen);
+    if (fs::exists(arguments.report) && !fold(arguments.report.extension().string()).starts_with(".htm"))
+      refuse("{} exists and is no web page, so it is not written over", arguments.report.string());
     if (!arguments.trace.empty() && fs::weakly_canonical(fs::absolute(arguments.report)) ==
                                         fs::weakly_canonical(fs::absolute(arguments.trace)))
       refuse("--report and --trace both name {}", arguments.report.string());

@@ -59,7 +59,11 @@ markup headline(const findings& found) {
     return html("<b>{}</b> of the {} results are hits, with {}.", with_commas(hit_count(found)),
                 with_commas(total.results), found.hit_rule());
   const auto& best = best_experiment(found);
-  return html("The {} {} so far is <b>{}</b>, with {} ({}).",
+  markup mapped;
+  if (const auto& all = found.checked; all && found.folder.config.aim == goal::map)
+    mapped = html("The model predicts results that it has not seen to about <b>±{}</b>. ",
+                  found.estimate(rmse(all->observed, means_of(all->predicted))));
+  return html("{}The {} {} so far is <b>{}</b>, with {} ({}).", mapped,
               found.folder.config.minimize ? "lowest" : "highest", found.outcome(),
               found.measured(best.outcome), found.conditions(best.levels),
               best.where ? best.where->name() : "run by hand");
@@ -140,14 +144,17 @@ markup stopping_advice(const findings& found) {
     const auto later = std::ranges::count_if(summary.plates, [&](const auto& plate) {
       return plate.first > first_best->first && plate.second.results > 0;
     });
-    points += later == 0 ? html("<li>The best result is on the latest plate.</li>")
-                         : html("<li>The best result is on plate {}, and has stood for {} since.</li>",
-                                first_best->first, count_of(static_cast<std::size_t>(later), "plate"));
+    points +=
+        later == 0
+            ? html("<li>The best result is on the latest plate.</li>")
+            : html("<li>The best result was reached on plate {}, and the {} since brought none better.</li>",
+                   first_best->first, count_of(static_cast<std::size_t>(later), "plate"));
   }
   const auto done = static_cast<double>(summary.total.results);
   const double share = 100 * done / (done + static_cast<double>(summary.total.pending + summary.remaining));
-  points += html("<li>The results cover {}% of the possible reactions.</li>",
-                 share < 0.01 ? "less than 0.01" : "about " + rounded(share, 2 * share, 2));
+  if (summary.remaining > 0)
+    points += html("<li>The results cover {}% of the possible reactions.</li>",
+                   share < 0.01 ? "less than 0.01" : "about " + rounded(share, 2 * share, 2));
   if (summary.total.pending > 0)
     points += html("<li>The advice is for a plate after the {}, and may change with their results.</li>",
                    count_of(summary.total.pending, "pending well"));

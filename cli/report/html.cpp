@@ -45,7 +45,7 @@ svg text.label { fill: #1c2430; font-size: 11px; stroke: #fff; stroke-width: 3px
 .result { fill: #1b5c9e; fill-opacity: .55 }
 .whisker { stroke: #1b5c9e; stroke-opacity: .3 }
 .well, .picked { stroke: #7b8696; stroke-width: .7 }
-.hit { stroke: #d55e00; stroke-width: 3.5 }
+.hit { stroke: #d55e00; stroke-width: 3 }
 .pending { fill: #fff; stroke: #535e6d; stroke-width: 1; stroke-dasharray: 3 2 }
 .lost, .skipped, .candidate { fill: #d5dae1 }
 table { width: 100%; border-collapse: collapse; font-size: 14px }
@@ -72,7 +72,7 @@ footer { margin-top: 32px }
 @media print {
   body { max-width: none; padding: 0; zoom: .7 }
   nav { display: none }
-  figure, tr, .effects, .tiles, #conclusion { break-inside: avoid }
+  figure, tr, p, .effects, .tiles, #conclusion { break-inside: avoid }
   h2, h3, h2 + p, h3 + p, .key { break-after: avoid }
 }
 )css";

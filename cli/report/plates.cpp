@@ -44,8 +44,8 @@ double well_unit(extent range) {
 markup well_mark(const findings& found, const experiment& each, bool with_number) {
   const bool done = each.state == well_state::done, is_control = found.is_control(each);
   const double x = well_centre(each.where->at.column), y = well_centre(each.where->at.row);
-  const auto look = html(R"(class="{}{}"{})", state_name(each.state),
-                         !found.binary && found.counts_as_hit(each) ? " hit" : "",
+  const bool ringed = !found.binary && found.counts_as_hit(each);
+  const auto look = html(R"(class="{}{}"{})", state_name(each.state), ringed ? " hit" : "",
                          done ? html(R"( fill="{}")", shade(found.merit(each.outcome))) : markup{});
   const auto tooltip = tooltip_of(
       fmt::format("{}{}: {}{}", each.where->at.name(), is_control ? " (control)" : "",
@@ -53,6 +53,9 @@ markup well_mark(const findings& found, const experiment& each, bool with_number
   auto mark = is_control ? html(R"(<rect x="{}" y="{}" width="31" height="31" {}>{}</rect>)", x - 15.5,
                                 y - 15.5, look, tooltip)
                          : html(R"(<circle cx="{}" cy="{}" r="15.5" {}>{}</circle>)", x, y, look, tooltip);
+  // In grey, only this gap sets the ring off from a dark well.
+  if (ringed)
+    mark += html(R"(<circle cx="{}" cy="{}" r="13.5" fill="none" stroke="#fff" stroke-width="1.5"/>)", x, y);
   if (!done && each.state != well_state::pending)
     mark += html(R"(<text style="font-size:26px" x="{}" y="{}">{}</text>)", x, y, state_sign(each.state));
   if (!done || !with_number) return mark;
@@ -100,9 +103,9 @@ markup plate_figure(const findings& found, std::size_t number, const plate_wells
     }
   }
   for (const auto* each : wells) marks += well_mark(found, *each, large && columns <= most_numbered);
-  return html("<figure style=\"width:{}px\">{}{}</figure>\n", large ? size.x : 140,
-              plate_caption(found, number, wells, large),
-              drawing(size, fmt::format("Plate {}", number), marks));
+  return html(
+      "<figure style=\"width:{}px\">{}{}</figure>\n", large ? size.x : std::clamp(size.x / 3.3, 140.0, 304.0),
+      plate_caption(found, number, wells, large), drawing(size, fmt::format("Plate {}", number), marks));
 }
 
 markup plate_key(const findings& found) {

@@ -113,7 +113,7 @@ markup progress_charts(const findings& found) {
   if (found.results.empty()) return {};
   const batches all(found.folder);
   const auto controls = control_chart(found, all);
-  if (!found.hit && controls.empty() && all.names.size() > 6) return outcome_chart(found, all, full_page);
+  if (!found.hit && controls.empty() && all.names.size() > 2) return outcome_chart(found, all, full_page);
   return html(R"(<div class="pair">{}{}{}</div>)",
               found.binary ? markup{} : outcome_chart(found, all, half_page),
               found.hit ? hit_chart(found, all) : markup{}, controls);

@@ -19,8 +19,8 @@ markup structure_of(const std::string& smiles) {
   const auto molecule = parse_smiles(smiles.substr(0, smiles.find(' ')));
   if (!molecule || molecule->getNumAtoms() == 0 || molecule->getNumAtoms() > most_atoms) return {};
 
-  // RDKit's own layout piles up the arms of bulky ligands.
-  RDDepict::preferCoordGen = true;
+  // RDKit's own layout piles up the arms of bulky ligands, and CoordGen has none for H2.
+  RDDepict::preferCoordGen = molecule->getNumHeavyAtoms() > 0;
   RDKit::MolDraw2DSVG canvas(width, height);
   auto& options = canvas.drawOptions();
   RDKit::assignBWPalette(options.atomColourPalette);

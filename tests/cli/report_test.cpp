@@ -85,6 +85,15 @@ TEST_CASE("with per, a report names the levels that lack a hit") {
              mentions("no hit yet for ligand &quot;L0&quot;, &quot;L1&quot;."));
 }
 
+TEST_CASE("hydrogen and salts are drawn, and the text in an extended SMILES is not") {
+  const reported_campaign campaign("");
+  campaign.write("ligand.csv", "name,smiles\nH2,[H][H]\nCsF,[Cs+].[F-]\nnone,\nR,*C |$<script>;$|\n");
+  const auto page = campaign.report();
+  CHECK(occurrences(page, "<svg") == 3);
+  CHECK(occurrences(page, "nan,") == 0);
+  CHECK(occurrences(page, "<script") == 0);
+}
+
 TEST_CASE("a name cannot become markup") {
   const reported_campaign campaign("", "<img src=x onerror='a'>&amp;");
   campaign.add_plates(2, 4, 6);
@@ -105,7 +114,10 @@ TEST_CASE("a backtest's report adds random picks, and leaves the printed results
              mentions("In 96 of the 576 reactions, forest found") && mentions("is better than random"));
   CHECK(occurrences(page, "class=\"band\"") == 4);
 
-  command.back() = campaign / "screen.csv";
-  CHECK(run_atl(command).status == 2);
-  CHECK(campaign.read("screen.csv").starts_with("ligand"));
+  for (const std::string input : {"screen.csv", "ligand.csv"}) {
+    const auto before = campaign.read(input);
+    command.back() = campaign / input;
+    CHECK(run_atl(command).status == 2);
+    CHECK(campaign.read(input) == before);
+  }
 }
