@@ -31,12 +31,6 @@ problem suzuki_rows(const std::filesystem::path& data) {
           screen.rows.select(std::span(order).last(bench::test_rows))};
 }
 
-bench::row if_data(bench::row plain) {
-  if (std::getenv("ATL_DATA_DIR") == nullptr)
-    plain.body = [](bench::trial& trial) { trial.skip("ATL_DATA_DIR is not set"); };
-  return plain;
-}
-
 void share_problem(const problem& given, const atl::mlp_options& options, std::size_t networks) {
   bench::trial::share("train", given.space, given.train);
   bench::trial::share("test", given.space, given.test);
@@ -96,7 +90,7 @@ bench::row score(const std::string& name, const problem_maker& make, const Uncer
 }  // namespace
 
 std::vector<bench::row> bench::rows() {
-  const problem_maker suzuki = [] { return suzuki_rows(std::getenv("ATL_DATA_DIR")); };
+  const problem_maker suzuki = [] { return suzuki_rows(public_data()); };
   const auto product = screen({20, 15, 12, 8, 4}, atl::encoding::descriptors, 15, 2000);
   const auto library = screen({20'000}, atl::encoding::fingerprints, 2048, 1000);
   const auto plain = matrix(50'000, 50, 4000);

@@ -4,6 +4,8 @@
 
 #include <atl/space/matrix_space.hpp>
 
+#include <cstdlib>
+#include <filesystem>
 #include <numbers>
 
 #include "harness.hpp"
@@ -55,6 +57,16 @@ inline atl::reaction_list first_candidates(const atl::space& space, std::uint64_
     for (std::size_t f = row.size(); f-- > 0 && ++row[f] == space[f].size();) row[f] = 0;
   }
   return rows;
+}
+
+inline std::filesystem::path public_data() {
+  const char* const folder = std::getenv("ATL_DATA_DIR");
+  return folder == nullptr ? "" : folder;
+}
+
+inline row if_data(row plain) {
+  if (public_data().empty()) plain.body = [](trial& trial) { trial.skip("ATL_DATA_DIR is not set"); };
+  return plain;
 }
 
 inline row on_two_threads(row single) {
