@@ -83,6 +83,8 @@ bench::row forest_loop(const std::string& name, decltype(composed_loop)* loop,
 std::vector<bench::row> bench::rows() {
   const row shim = if_data({"Shim's tree growth, 5 rounds of 3", shim_study, "repeat"});
   const row by_hand = forest_loop("8 plates of 24 with a forest, written by hand", loop_by_hand);
-  return {shim, on_two_threads(shim), by_hand,
+  row bare = shim;
+  bare.name += ", against bare trees with every check off";
+  return {shim, bare, on_two_threads(shim), by_hand,
           forest_loop("The same, composed of policies", composed_loop, by_hand.name)};
 }

@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace atl {
@@ -45,13 +46,7 @@ class observations {
 
   /// Adds a result; throws if its outcome or weight is out of range.
   void add(reaction_view row, result found) {
-    if (!(std::abs(found.outcome) <= 1e30)) {
-      throw input_error("outcome " + std::to_string(size()) + " is NaN, infinite or beyond 1e30");
-    }
-    if (!(found.weight >= 1e-9 && found.weight <= 1e9)) {
-      throw input_error("weight " + std::to_string(size()) + " is not between 1e-9 and 1e9");
-    }
-    found.outcome += 0.0;  // -0 becomes 0, so that equal data have equal digests
+    admit(found, size());
     reactions_.push_back(row);
     results_.push_back(found);
   }
@@ -73,48 +68,60 @@ class observations {
   [[nodiscard]] observations select(std::span<const std::size_t> rows) const {
     observations chosen;
     chosen.reactions_ = reactions_.select(rows);
-    chosen.results_.reserve(rows.size());
-    for (const std::size_t row : rows) chosen.results_.push_back(results_[row]);
+    chosen.results_.resize(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) chosen.results_[i] = results_[rows[i]];
     return chosen;
   }
 
   /// The results for which `keep(result)` holds.
   template <class Predicate>
   [[nodiscard]] observations where(Predicate keep) const {
-    std::vector<std::size_t> rows;
-    rows.reserve(size());
+    std::vector<std::size_t> rows(size());
+    std::size_t count = 0;
     for (std::size_t row = 0; row < size(); ++row) {
-      if (keep(results_[row])) rows.push_back(row);
+      if (keep(results_[row])) rows[count++] = row;
     }
-    return select(rows);
+    return select(std::span(rows).first(count));
   }
 
   /// A copy with `edit(result&)` applied to each result.
   template <class Edit>
   [[nodiscard]] observations transformed(Edit edit) const {
-    observations edited;
-    edited.results_.reserve(size());
+    observations edited = *this;
     for (std::size_t row = 0; row < size(); ++row) {
-      result found = results_[row];
-      edit(found);
-      edited.add(reactions_[row], found);
+      edit(edited.results_[row]);
+      admit(edited.results_[row], row);
     }
     return edited;
   }
 
   /// The same results in an order that depends on their content alone: by source, batch and reaction.
   [[nodiscard]] observations canonical() const {
-    std::vector<std::size_t> order(size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    const auto before = [&](std::size_t a, std::size_t b) {
-      const result& x = results_[a];
-      const result& y = results_[b];
-      if (x.source != y.source || x.batch != y.batch)
-        return std::tie(x.source, x.batch) < std::tie(y.source, y.batch);
-      if (!std::ranges::equal(reactions_[a], reactions_[b])) return precedes(reactions_[a], reactions_[b]);
-      return std::tie(x.outcome, x.weight) < std::tie(y.outcome, y.weight);
+    // Results come a batch at a time, and an earlier screen is often in order already.
+    const auto group = [&](std::size_t row) {
+      return std::uint64_t{results_[row].source} << 32 | results_[row].batch;
     };
-    if (!std::ranges::is_sorted(order, before)) std::ranges::sort(order, before);
+    std::vector<std::pair<std::uint64_t, std::size_t>> runs;
+    runs.reserve(16);
+    for (std::size_t row = 0; row < size(); ++row) {
+      if (row == 0 || group(row) != group(row - 1)) runs.emplace_back(group(row), row);
+    }
+    std::ranges::sort(runs);
+    const auto before = [&](std::size_t a, std::size_t b) {
+      const auto [x, y] = std::ranges::mismatch(reactions_[a], reactions_[b]);
+      if (x != reactions_[a].end()) return *x < *y;
+      return std::tie(results_[a].outcome, results_[a].weight) <
+             std::tie(results_[b].outcome, results_[b].weight);
+    };
+    std::vector<std::size_t> order;
+    order.reserve(size());
+    for (std::size_t i = 0, first = 0; i < runs.size(); ++i) {
+      for (std::size_t row = runs[i].second; row < size() && group(row) == runs[i].first; ++row)
+        order.push_back(row);
+      if (i + 1 < runs.size() && runs[i + 1].first == runs[i].first) continue;
+      const auto whole = std::span(order).subspan(std::exchange(first, order.size()));
+      if (!std::ranges::is_sorted(whole, before)) std::ranges::sort(whole, before);
+    }
     return select(order);
   }
 
@@ -124,7 +131,9 @@ class observations {
     for (std::size_t row = 0; row < size(); ++row) {
       const auto outcome = std::bit_cast<std::uint64_t>(results_[row].outcome);
       const auto weight = std::bit_cast<std::uint64_t>(results_[row].weight);
-      hash += hash_reaction(derive_seed(derive_seed(0, outcome), weight), reactions_[row]);
+      std::uint64_t levels = 0;
+      for (const level value : reactions_[row]) levels = (levels + value) * 0x9e3779b97f4a7c15ULL;
+      hash += derive_seed(derive_seed(levels, outcome), weight);
     }
     return hash;
   }
@@ -139,6 +148,17 @@ class observations {
   }
 
  private:
+  static void admit(result& found, std::size_t row) {
+    const bool finite = std::abs(found.outcome) <= 1e30;
+    if (!finite || !(found.weight >= 1e-9 && found.weight <= 1e9)) refuse(finite, row);
+    found.outcome += 0.0;  // -0 becomes 0, so that equal data have equal digests
+  }
+
+  [[noreturn]] static void refuse(bool for_weight, std::size_t row) {
+    throw input_error(for_weight ? "weight " + std::to_string(row) + " is not between 1e-9 and 1e9"
+                                 : "outcome " + std::to_string(row) + " is NaN, infinite or beyond 1e30");
+  }
+
   reaction_list reactions_;
   std::vector<result> results_;
 };

@@ -129,15 +129,20 @@ class pool {
 
   // Both lists are sorted. Each taken row removes one copy.
   void keep_listed(const reaction_list& rows, const reaction_list& taken) {
-    std::size_t next = 0;
-    for (const auto row : rows) {
-      while (next < taken.size() && precedes(taken[next], row)) ++next;
-      if (next < taken.size() && std::ranges::equal(taken[next], row)) {
-        ++next;
-      } else if (allowed(row)) {
-        listed_.push_back(row);
+    bool all_allowed = space_->exclusions().empty();
+    for (std::size_t f = 0; f < levels_.size(); ++f)
+      all_allowed = all_allowed && levels_[f].size() == (*space_)[f].size();
+    std::vector<std::size_t> kept;
+    kept.reserve(rows.size());
+    for (std::size_t row = 0, next = 0; row < rows.size(); ++next) {
+      const std::size_t found =
+          next < taken.size() ? std::max(row, rows.lower_bound(taken[next])) : rows.size();
+      for (; row < found; ++row) {
+        if (all_allowed || allowed(rows[row])) kept.push_back(row);
       }
+      if (row < rows.size() && std::ranges::equal(taken[next], rows[row])) ++row;
     }
+    listed_ = rows.select(kept);
   }
 
   [[nodiscard]] reaction_list walk(std::size_t limit, std::uint64_t seed) const {

@@ -127,16 +127,25 @@ class reaction_list {
   /// The reactions at `rows`, in that order.
   [[nodiscard]] reaction_list select(std::span<const std::size_t> rows) const {
     reaction_list chosen;
+    if (rows.empty()) return chosen;
+    chosen.size_ = rows.size();
+    chosen.width_ = width_;
     chosen.levels_.reserve(rows.size() * width_);
-    for (const std::size_t row : rows) chosen.push_back((*this)[row]);
+    for (std::size_t first = 0, last = 1; first < rows.size(); first = last++) {
+      while (last < rows.size() && rows[last] == rows[last - 1] + 1) ++last;
+      chosen.levels_.insert(chosen.levels_.end(), (*this)[rows[first]].data(),
+                            (*this)[rows[last - 1] + 1].data());
+    }
     return chosen;
   }
 
   /// The reactions in lexicographic order.
   [[nodiscard]] reaction_list sorted() const {
+    if (size_ < 2) return *this;
     std::vector<std::size_t> order(size_);
     std::iota(order.begin(), order.end(), std::size_t{0});
-    std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return precedes((*this)[a], (*this)[b]); });
+    const auto before = [&](std::size_t a, std::size_t b) { return precedes((*this)[a], (*this)[b]); };
+    if (!std::ranges::is_sorted(order, before)) std::ranges::sort(order, before);
     return select(order);
   }
 
