@@ -195,6 +195,7 @@ TEST_CASE("the scans agree with a walk down each tree") {
       GENERATE(values<forest_case>({{{15, 12, 8, 4}, encoding::descriptors, 5, 900},
                                     {{70, 1, 11, 13}, encoding::one_hot, 0, 300},
                                     {{3, 700}, encoding::descriptors, 2, 2100},
+                                    {{4200, 3}, encoding::descriptors, 2, 300},
                                     {{90, 7, 5}, encoding::fingerprints, 130, 200},
                                     {{2, 3}, encoding::descriptors, 1, 1}}));
   const auto options = GENERATE(

@@ -41,7 +41,7 @@ void scan(const M& fitted, const pool& candidates, scan_parts parts, const execu
 
   const std::size_t unit_rows = layout ? layout->tile().size() : 1;
   const std::uint64_t units = extent / unit_rows;
-  std::size_t per_block = block_rows / unit_rows;
+  std::size_t per_block = std::max<std::size_t>(1, block_rows / unit_rows);
   if constexpr (requires { M::tiles_per_block; }) per_block = std::max(per_block, M::tiles_per_block);
   const std::uint64_t blocks = (units + per_block - 1) / per_block;
   const std::size_t own_blocks = (blocks + share.count - 1 - share.index) / share.count;

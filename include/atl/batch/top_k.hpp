@@ -3,6 +3,7 @@
 #include <atl/batch/branch_and_bound.hpp>
 #include <atl/batch/local_search.hpp>
 #include <atl/batch/scan.hpp>
+#include <atl/detail/tree/features.hpp>
 
 namespace atl {
 
@@ -22,7 +23,9 @@ struct top_k {
     leaderboard board = local_search(fitted, scorer, request);
     bool proven = false;
     if constexpr (bounded_model<M>) {
-      const bool can_scan = seconds <= request.search.proof_budget;
+      // Trees are scanned about ten times more slowly where a factor is too wide for tables.
+      const bool narrow = std::ranges::all_of(candidates.space().factors(), detail::is_narrow);
+      const bool can_scan = seconds * (narrow ? 1 : 10) <= request.search.proof_budget;
       proven =
           prove_best(fitted, scorer, request, board, can_scan ? seconds / 4 : request.search.proof_budget);
       if (!proven && can_scan) return {scan_best(fitted, scorer, request).reactions()};

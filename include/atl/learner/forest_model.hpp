@@ -76,40 +76,43 @@ class forest_model {
   // Compares rough nanoseconds per tree.
   [[nodiscard]] kernel_type choose_kernel(const scan_plan& plan) const {
     const auto& factors = plan.space.factors();
-    const bool narrow = std::ranges::all_of(factors, detail::is_narrow);
-    if (narrow && largest_tree() <= 2) return detail::additive_scan(trees_, plan.space);
+    if (largest_tree() <= 2 && std::ranges::all_of(factors, detail::is_narrow))
+      return detail::additive_scan(trees_, plan.space);
 
     const auto rows = static_cast<double>(plan.rows);
     const auto trees = static_cast<double>(trees_.size());
     const double leaves = leaves_per_tree();
-    const double lane_cost = 16.0 / detail::simd::lanes;
+    const double lane_cost = std::sqrt(16.0 / detail::simd::lanes);
     const bool plain = factors.size() == 1 && factors[0].kind() == encoding::descriptors;
-    const double by_traversal = rows * (1 + std::log2(leaves)) * (plain ? 2 : 5);
+    const double by_traversal = rows * (1 + std::log2(leaves)) * (plain ? 2 : 3);
 
-    bool sliceable = largest_tree() <= detail::sliced_scan::most_leaves;
-    double tables = 0;
+    double numbering = 2000 / trees + 5 * leaves;
     double answers = 0;
+    double tests = 0;
     for (const factor& each : factors) {
       const auto size = static_cast<double>(each.size());
       const auto width = static_cast<double>(each.width());
-      if (each.kind() == encoding::descriptors) {
-        sliceable = sliceable && detail::is_narrow(each);
-        tables += 2 * size * width / trees + leaves * size / 16 / static_cast<double>(factors.size());
-        answers += std::min(size * width / trees, leaves) * size / 2;
-      } else {
-        answers += 4 * width / trees;
-      }
+      const bool has_thresholds = each.kind() == encoding::descriptors;
+      const bool sorted = has_thresholds && each.size() > detail::level_tests::most_ranked_levels;
+      numbering += sorted ? 60 * leaves : (has_thresholds ? 2 * size : 1) * width / trees;
+      answers += (has_thresholds ? 8 * std::min(size, 512.0) : 10) * width / trees;
+      tests += has_thresholds ? std::min(size * width, leaves * trees) : width;
     }
-    const double slices = std::ceil(rows / detail::slice::rows);
-    const double by_slices = sliceable ? 2000 / trees + tables + 5 * leaves +
-                                             slices * (300 + answers + leaves * (leaves > 800 ? 3 : 1.5))
-                                       : HUGE_VAL;
+    if (tests > 1e6) return detail::traversal_scan(trees_, plan.space);  // the answers take 64 bytes each
+    const double per_slice =
+        150 + answers + lane_cost * (3 * tests / trees + leaves * (leaves > 800 ? 2.5 : 1.5));
+    const double by_slices = largest_tree() <= detail::sliced_scan::most_leaves
+                                 ? numbering + std::ceil(rows / detail::slice::rows) * per_slice
+                                 : HUGE_VAL;
 
-    if (plan.grid != nullptr && narrow) {
+    if (plan.grid != nullptr) {
       const auto tile = static_cast<double>(plan.grid->tile().size());
-      const double met = std::pow(leaves, std::log(tile + 1) / std::log(rows + 2));
-      const double by_tiles =
-          4000 / trees + tables + 4 * leaves + rows / tile * (30 + 2 * met + tile / 8 * lane_cost);
+      const auto met = [&](double count) {
+        return std::pow(leaves, std::min(1.0, std::log(count + 1) / std::log(rows + 2)));
+      };
+      const double per_tile = (answers / 16 + tests / trees + 20 * met(32 * tile)) / 32 +
+                              lane_cost * (20 + 2 * met(tile) + tile / 12);
+      const double by_tiles = numbering + answers + rows / tile * per_tile;
       if (by_tiles < std::min(by_slices, by_traversal))
         return detail::tile_scan(trees_, plan.space, *plan.grid);
     }

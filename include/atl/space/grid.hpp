@@ -89,7 +89,7 @@ class grid {
 
   // For each tile size that some set of factors reaches, one such set; then the size that wastes least.
   [[nodiscard]] std::vector<std::size_t> choose_inner() const {
-    constexpr std::size_t largest = 1024;
+    constexpr std::size_t largest = 4096;
     constexpr std::size_t chunk = 128;
     std::vector<std::pair<std::size_t, std::vector<std::size_t>>> reached{{1, {}}};
     for (std::size_t f = levels_.size(); f-- > 0;) {
@@ -105,7 +105,7 @@ class grid {
     const auto cost = [](const auto& choice) {
       const auto size = static_cast<double>(choice.first);
       const std::size_t chunks = (choice.first + chunk - 1) / chunk;
-      return static_cast<double>((chunks + 1) * chunk) / size * (1 + size / largest);
+      return static_cast<double>((chunks + 1) * chunk) / size * (1 + size / 1024);
     };
     return std::ranges::min(reached, {}, cost).second;
   }

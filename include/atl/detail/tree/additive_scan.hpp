@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atl/detail/tree/features.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
-#include <atl/detail/tree/level_tests.hpp>
 
 #include <vector>
 
@@ -26,7 +26,7 @@ class additive_scan {
       const tree_node& node = trees[t].nodes[0];
       const factor& source = where[node.factor];
       auto& packed = bits[node.factor];
-      if (source.kind() == encoding::fingerprints && packed.empty()) packed = all_bits(source);
+      if (source.kind() == encoding::fingerprints && packed.empty()) packed = source.bits(all_levels(source));
       for (level value = 0; value < source.size(); ++value) {
         const bool right = goes_right(node, source, value, packed.data(), value);
         terms_[first_level_[node.factor] + value].add(steps[right ? 1 : 0]);

@@ -1,42 +1,14 @@
 #pragma once
 
-#include <atl/detail/bits.hpp>
+#include <atl/detail/training_table.hpp>
+#include <atl/detail/tree/features.hpp>
 #include <atl/detail/tree/slice.hpp>
-#include <atl/learner/tree.hpp>
 #include <atl/space/space.hpp>
 
-#include <numeric>
 #include <span>
 #include <vector>
 
 namespace atl::detail {
-
-inline constexpr std::size_t most_tabled_levels = 4096;
-
-inline bool is_narrow(const factor& each) {
-  return each.size() <= most_tabled_levels && each.size() * each.width() <= 1U << 24;
-}
-
-inline std::vector<std::uint64_t> all_bits(const factor& source) {
-  std::vector<level> all(source.size());
-  std::iota(all.begin(), all.end(), level{0});
-  return source.bits(all);
-}
-
-// If the factor has fingerprints, that of `value` is number `row` of `bits`.
-inline bool goes_right(const tree_node& node, const factor& source, level value, const std::uint64_t* bits,
-                       std::size_t row) {
-  if (node.column >= source.width()) return node.column - source.width() == value;
-  if (source.kind() == encoding::descriptors) return source.values(value)[node.column] > node.threshold;
-  return test_bit(bits + row * words_for(source.width()), node.column);
-}
-
-// For each of the `levels` of factor `f`, the rows that have it.
-inline std::vector<slice> slices_by_level(reaction_span rows, std::size_t f, std::size_t levels) {
-  std::vector<slice> by_level(levels);
-  for (std::size_t row = 0; row < rows.size(); ++row) by_level[rows[row][f]].insert(row);
-  return by_level;
-}
 
 // A `tree_node` whose question is known by its number.
 struct test_node {
@@ -44,137 +16,163 @@ struct test_node {
   std::array<std::int32_t, 2> child;
 };
 
-// The distinct questions that a forest asks. On a narrow factor a question is a set of levels: those that go
-// right.
+// The distinct questions that a forest asks, factor by factor. Those about one column come together, in the
+// order of their thresholds.
 class level_tests {
  public:
-  struct test {
-    std::uint32_t factor;
-    std::uint32_t column;
-    std::size_t first_word;
-  };
+  // Factors with descriptors for more levels than this have their questions sorted.
+  static constexpr std::size_t most_ranked_levels = 255;
 
-  // Factors with descriptors must be narrow.
-  level_tests(const tree_list& trees, const space& where) : nodes_(trees.nodes.size()) {
-    std::vector<table> tables;
-    tables.reserve(where.width());
-    for (const factor& each : where.factors()) {
-      tables.emplace_back(each);
-      words_.push_back(is_narrow(each) ? words_for(each.size()) : 0);
-      const std::size_t first = whole_box_.size();
-      whole_box_.resize(first + words_.back());
-      for (std::size_t l = 0; is_narrow(each) && l < each.size(); ++l) set_bit(&whole_box_[first], l);
-    }
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+  level_tests(const tree_list& trees, const space& where) : space_(&where), nodes_(trees.nodes.size()) {
+    std::vector<numbering> numberings;
+    numberings.reserve(where.width());
+    std::uint32_t slots = 0;
+    for (const factor& each : where.factors()) slots = numberings.emplace_back(each, slots).end;
+    std::vector<std::uint32_t> by_slot(slots, unused);  // a node that asks it, then the test
+    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       const tree_node& node = trees.nodes[i];
-      std::uint32_t& known = tables[node.factor].slot(node);
-      if (known == 0) {
-        tests_.push_back({node.factor, node.column, sets_.size()});
-        sets_.resize(sets_.size() + words_[node.factor]);
-        if (words_[node.factor] != 0) tables[node.factor].mark_right(node, &sets_[tests_.back().first_word]);
-        known = static_cast<std::uint32_t>(tests_.size());
+      const std::uint32_t slot = numberings[node.factor].slot(node);
+      nodes_[i] = {slot, node.child};
+      if (slot != unused) {
+        by_slot[slot] = i;
+      } else {
+        numberings[node.factor].rest.push_back({{node.column, node.threshold}, i});
       }
-      nodes_[i] = {known - 1, node.child};
     }
+    for (numbering& each : numberings) {
+      first_test_.push_back(tests_.size());
+      for (std::uint32_t& entry : std::span(by_slot).first(each.end).subspan(each.first)) {
+        if (entry == unused) continue;
+        tests_.push_back({trees.nodes[entry].column, trees.nodes[entry].threshold});
+        entry = static_cast<std::uint32_t>(tests_.size() - 1);
+      }
+      std::ranges::sort(each.rest, {}, &std::pair<test, std::uint32_t>::first);
+      for (std::size_t i = 0; i < each.rest.size(); ++i) {
+        if (i == 0 || each.rest[i].first != each.rest[i - 1].first) tests_.push_back(each.rest[i].first);
+        nodes_[each.rest[i].second].test = static_cast<std::uint32_t>(by_slot.size());
+        by_slot.push_back(static_cast<std::uint32_t>(tests_.size() - 1));
+      }
+    }
+    first_test_.push_back(tests_.size());
+    for (test_node& node : nodes_) node.test = by_slot[node.test];
   }
 
-  [[nodiscard]] const std::vector<test>& tests() const { return tests_; }
   [[nodiscard]] const std::vector<test_node>& nodes() const { return nodes_; }
-  [[nodiscard]] std::span<const std::uint64_t> right_levels(const test& asked) const {
-    return {sets_.data() + asked.first_word, words_[asked.factor]};
-  }
+  [[nodiscard]] std::size_t size() const { return tests_.size(); }
+  [[nodiscard]] std::size_t first_of(std::size_t f) const { return first_test_[f]; }
+  [[nodiscard]] std::size_t count_of(std::size_t f) const { return first_test_[f + 1] - first_test_[f]; }
 
-  // The rows that go right, given those that have each level.
-  [[nodiscard]] slice right_rows(const test& asked, const std::vector<slice>& by_level) const {
-    slice right{};
-    for_each_bit(right_levels(asked), [&](std::size_t l) { right.unite(by_level[l]); });
-    return right;
-  }
-
-  // Where each factor's levels start in a box, in words; the last entry is the size of a box.
-  [[nodiscard]] std::vector<std::size_t> box_offsets() const {
-    std::vector<std::size_t> offsets(words_.size() + 1);
-    std::partial_sum(words_.begin(), words_.end(), offsets.begin() + 1);
-    return offsets;
-  }
-
-  // For each leaf of a tree, the levels of each factor that reach it. All factors must be narrow.
-  [[nodiscard]] std::vector<std::uint64_t> leaf_boxes(const tree_list& trees, std::size_t index) const {
-    const auto offsets = box_offsets();
-    const std::size_t size = offsets.back();
-    const tree_view tree = trees[index];
-    std::vector<std::uint64_t> leaves(tree.leaves.size() * size);
-    std::vector<std::uint64_t> nodes(tree.nodes.size() * size);
-    std::ranges::copy(whole_box_, tree.nodes.empty() ? leaves.data() : nodes.data());
-    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
-      const test& asked = tests_[nodes_[trees.first_node(index) + i].test];
-      const auto right = right_levels(asked);
-      for (const std::size_t side : {0U, 1U}) {
-        const std::int32_t child = tree.nodes[i].child[side];
-        std::uint64_t* box = child < 0 ? &leaves[static_cast<std::size_t>(~child) * size]
-                                       : &nodes[static_cast<std::size_t>(child) * size];
-        std::copy_n(&nodes[i * size], size, box);
-        for (std::size_t w = 0; w < right.size(); ++w)
-          box[offsets[asked.factor] + w] &= side == 1 ? right[w] : ~right[w];
+  // For each test of factor `f`, writes which entries of `levels` go right. `Set` is `slice` or `word_set`.
+  template <class Set>
+  void answer(std::size_t f, std::span<const level> levels, Set* answers) const {
+    const factor& source = (*space_)[f];
+    const auto tests = std::span(tests_).subspan(first_of(f), count_of(f));
+    if (tests.empty()) return;
+    const distinct_levels present({levels.data(), levels.size(), 1}, 0);
+    std::vector<Set> by_level(present.levels.size());
+    for (std::size_t row = 0; row < levels.size(); ++row) by_level[present.of_row[row]].insert(row);
+    const auto by_bit = source.kind() == encoding::fingerprints
+                            ? sets_by_bit(source, levels, present, by_level)
+                            : std::vector<Set>();
+    for (std::size_t i = 0, next = 1; i < tests.size(); i = next++) {
+      const std::size_t column = tests[i].first;
+      if (column >= source.width()) {
+        const auto found = std::ranges::equal_range(present.levels, column - source.width());
+        answers[i] = found.empty()
+                         ? Set{}
+                         : by_level[static_cast<std::size_t>(found.begin() - present.levels.begin())];
+      } else if (!by_bit.empty()) {
+        answers[i] = by_bit[column];
+      } else {
+        while (next < tests.size() && tests[next].first == column) ++next;
+        answer_column(tests.subspan(i, next - i), source, present.levels, by_level.data(), answers + i);
       }
     }
-    return leaves;
   }
 
  private:
-  // Numbers the questions about one factor without hashing: a threshold is known by how many levels exceed
-  // it.
-  struct table {
-    const factor& source;
+  using test = std::pair<std::uint32_t, float>;  // column and threshold
+  static constexpr std::uint32_t unused = ~0U;
+
+  // Gives the questions about one factor slots without sorting: a threshold is known by how many levels it
+  // reaches.
+  struct numbering {
     std::size_t width;
-    std::size_t stride = 0;
+    std::size_t per_column = 1;  // slots; 0 if there are too many levels
+    std::size_t identities;
+    std::uint32_t first, end;
     std::vector<float> by_column;
-    std::vector<std::uint64_t> bits;
-    std::vector<std::uint32_t> slots;  // 1 + the test's index
+    std::vector<std::pair<test, std::uint32_t>> rest;  // the questions with no slot, and their nodes
 
-    explicit table(const factor& each) : source(each), width(each.width()) {
+    numbering(const factor& each, std::uint32_t first_slot)
+        : width(each.width()), identities(is_narrow(each) ? each.size() : 0), first(first_slot) {
       if (each.kind() == encoding::descriptors) {
-        stride = simd::vectors_for(each.size() + 1) * simd::lanes;
-        by_column.assign(width * stride, std::numeric_limits<float>::infinity());
-        for (level l = 0; l < each.size(); ++l) {
-          for (std::size_t c = 0; c < width; ++c) by_column[c * stride + l] = each.values(l)[c];
+        per_column = each.size() <= most_ranked_levels ? simd::vectors_for(each.size() + 1) * simd::lanes : 0;
+        by_column.assign(width * per_column, std::numeric_limits<float>::infinity());
+        for (level l = 0; per_column != 0 && l < each.size(); ++l) {
+          for (std::size_t c = 0; c < width; ++c) by_column[c * per_column + l] = each.values(l)[c];
         }
-      } else if (each.kind() == encoding::fingerprints && is_narrow(each)) {
-        bits = all_bits(each);
       }
-      slots.resize(by_column.size() + width);
+      end = static_cast<std::uint32_t>(first + width * per_column + identities);
     }
 
-    std::uint32_t& slot(const tree_node& node) {
-      if (node.column >= width || stride == 0) {
-        const std::size_t index = by_column.size() + node.column;
-        if (index >= slots.size()) slots.resize(index + 1);
-        return slots[index];
+    [[nodiscard]] std::uint32_t slot(const tree_node& node) const {
+      if (node.column >= width) {
+        const std::size_t value = node.column - width;
+        return value < identities ? static_cast<std::uint32_t>(first + width * per_column + value) : unused;
       }
-      std::size_t index = node.column * stride;
-      for (std::size_t l = 0; l < stride; l += simd::lanes) {
-        const auto left =
-            simd::at_least(simd::broadcast(node.threshold), simd::load(&by_column[node.column * stride + l]));
-        index += simd::count(left);
-      }
-      return slots[index];
-    }
-
-    void mark_right(const tree_node& node, std::uint64_t* set) const {
-      if (node.column >= width) return set_bit(set, node.column - width);
-      for (std::size_t l = 0, size = source.size(); l < size; ++l) {
-        const bool right = stride != 0 ? by_column[node.column * stride + l] > node.threshold
-                                       : test_bit(&bits[l * words_for(width)], node.column);
-        set[l / 64] |= std::uint64_t{right} << l % 64;
-      }
+      if (per_column == 0) return unused;
+      std::size_t index = node.column * per_column;
+      for (std::size_t l = index, last = by_column.empty() ? l : l + per_column; l < last; l += simd::lanes)
+        index += simd::count(simd::at_least(simd::broadcast(node.threshold), simd::load(&by_column[l])));
+      return static_cast<std::uint32_t>(first + index);
     }
   };
 
+  // Each level joins the last test that it passes, and each test then takes in those after it.
+  template <class Set>
+  static void answer_column(std::span<const test> tests, const factor& source, std::span<const level> levels,
+                            const Set* by_level, Set* answers) {
+    std::fill_n(answers, tests.size(), Set{});
+    const float* column = source.values(0).data() + tests[0].first;
+    for (std::size_t i = 0, width = source.width(); i < levels.size(); ++i) {
+      const float value = column[levels[i] * width];
+      std::size_t last = 0;
+      for (std::size_t left = tests.size(); left > 1; left -= left / 2)
+        last += left / 2 * std::size_t{tests[last + left / 2].second < value};
+      if (tests[last].second < value) answers[last].unite(by_level[i]);
+    }
+    Set passed{};
+    for (std::size_t i = tests.size(); i-- > 0;) {
+      passed.unite(answers[i]);
+      answers[i] = passed;
+    }
+  }
+
+  // For each bit of a fingerprint, the entries of `levels` that have it.
+  template <class Set>
+  static std::vector<Set> sets_by_bit(const factor& source, std::span<const level> levels,
+                                      const distinct_levels& present, const std::vector<Set>& by_level) {
+    const std::size_t words = words_for(source.width());
+    std::vector<Set> by_bit(words * 64);
+    if constexpr (std::is_same_v<Set, slice>) {
+      if (by_level.size() > 64) {
+        const auto bits = source.bits(levels);
+        for (std::size_t w = 0; w < words; ++w)
+          transpose_words(&bits[w], words, levels.size(), &by_bit[w * 64]);
+        return by_bit;
+      }
+    }
+    const auto bits = source.bits(present.levels);
+    for (std::size_t i = 0; i < by_level.size(); ++i)
+      for_each_bit({&bits[i * words], words}, [&](std::size_t bit) { by_bit[bit].unite(by_level[i]); });
+    return by_bit;
+  }
+
+  const space* space_;
   std::vector<test_node> nodes_;
-  std::vector<std::size_t> words_;
-  std::vector<std::uint64_t> whole_box_;
   std::vector<test> tests_;
-  std::vector<std::uint64_t> sets_;
+  std::vector<std::size_t> first_test_;  // by factor
 };
 
 }  // namespace atl::detail

@@ -7,6 +7,14 @@
 
 namespace atl::detail {
 
+// A set of up to 64 rows.
+struct word_set {
+  std::uint64_t bits;
+
+  void insert(std::size_t row) { bits |= std::uint64_t{1} << row; }
+  void unite(word_set other) { bits |= other.bits; }
+};
+
 // A set of up to 512 reactions, one per bit.
 struct slice {
   static constexpr std::size_t rows = 512;
@@ -60,6 +68,15 @@ void transpose_bits(Row row) {
     row(i + Half) ^= swapped;
   }
   if constexpr (Half > 1) transpose_bits<Side, Half / 2>(row);
+}
+
+// Turns a word of each of `count` rows, `stride` words apart, into 64 sets of rows, which start empty.
+inline void transpose_words(const std::uint64_t* words, std::size_t stride, std::size_t count,
+                            slice* by_bit) {
+  for (std::size_t row = 0; row < count; ++row)
+    by_bit[slice::bit_of(row) % 64].set_word(slice::bit_of(row) / 64, words[row * stride]);
+  for (std::size_t part = 0; part < slice::part_count; ++part)
+    transpose_bits<64>([&](std::size_t i) -> simd::words& { return by_bit[i].parts[part]; });
 }
 
 // Bit k of `bytes[row]` becomes whether `planes[k]` has the row, for k below 8.

@@ -19,11 +19,7 @@ class sliced_scan {
 
   // Nodes are put in breadth-first order, so that each seldom waits for the result of the one before.
   sliced_scan(const tree_list& trees, const space& where)
-      : trees_(&trees),
-        space_(&where),
-        values_(trees),
-        tests_(trees, where),
-        program_(trees.nodes.size() + 1) {
+      : trees_(&trees), values_(trees), tests_(trees, where), program_(trees.nodes.size() + 1) {
     for (std::size_t t = 0; t < trees.size(); ++t) {
       const auto nodes = std::span(tests_.nodes()).subspan(trees.first_node(t), trees[t].nodes.size());
       largest_ = std::max(largest_, nodes.size() + 1);
@@ -45,11 +41,12 @@ class sliced_scan {
   }
 
   void operator()(reaction_span block, estimates out) const {
-    std::vector<slice> answers(tests_.tests().size());
+    std::vector<slice> answers(tests_.size());
     std::vector<slice> beyond(largest_ + 1);
     for (std::size_t row = 0; row < block.size(); row += slice::rows) {
       const reaction_span rows = block.slice(row, slice::rows);
-      answer(rows, answers);
+      for (std::size_t f = 0; f < rows.width(); ++f)
+        tests_.answer(f, rows.column(f), answers.data() + tests_.first_of(f));
       const std::size_t vectors = simd::vectors_for(rows.size());
       leaf_sums sums(vectors);
       for (std::size_t t = 0; t < trees_->size(); ++t)
@@ -63,51 +60,6 @@ class sliced_scan {
     std::uint32_t test;
     std::uint16_t first, middle, last;
   };
-
-  // For each bit of a fingerprint, the rows that have it.
-  static std::vector<slice> slices_by_bit(const factor& source, std::span<const level> levels) {
-    const auto bits = source.bits(levels);
-    const std::size_t words = words_for(source.width());
-    std::vector<slice> by_bit(words * 64);
-    for (std::size_t w = 0; w < words; ++w) {
-      slice* square = &by_bit[w * 64];
-      for (std::size_t row = 0; row < levels.size(); ++row)
-        square[slice::bit_of(row) % 64].set_word(slice::bit_of(row) / 64, bits[row * words + w]);
-      for (std::size_t part = 0; part < slice::part_count; ++part)
-        transpose_bits<64>([&](std::size_t i) -> simd::words& { return square[i].parts[part]; });
-    }
-    return by_bit;
-  }
-
-  // For each test, the reactions that go right.
-  void answer(reaction_span rows, std::vector<slice>& answers) const {
-    std::vector<std::vector<slice>> tables(space_->width());
-    const auto by_bit = [](const factor& each) {
-      return each.kind() == encoding::fingerprints && (each.size() > 64 || !is_narrow(each));
-    };
-    for (std::size_t f = 0; f < tables.size(); ++f) {
-      const factor& each = (*space_)[f];
-      if (by_bit(each)) {
-        tables[f] = slices_by_bit(each, rows.column(f));
-      } else if (is_narrow(each)) {
-        tables[f] = slices_by_level(rows, f, each.size());
-      }
-    }
-    for (std::size_t i = 0; i < answers.size(); ++i) {
-      const auto& asked = tests_.tests()[i];
-      const factor& each = (*space_)[asked.factor];
-      if (is_narrow(each) && !by_bit(each)) {
-        answers[i] = tests_.right_rows(asked, tables[asked.factor]);
-      } else if (asked.column < each.width()) {
-        answers[i] = tables[asked.factor][asked.column];
-      } else {
-        answers[i] = {};
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-          if (rows[row][asked.factor] == asked.column - each.width()) answers[i].insert(row);
-        }
-      }
-    }
-  }
 
   void add_tree(std::size_t t, const slice* answers, slice* beyond, std::size_t vectors,
                 leaf_sums& sums) const {
@@ -129,7 +81,6 @@ class sliced_scan {
   }
 
   const tree_list* trees_;
-  const space* space_;
   leaf_values values_;
   level_tests tests_;
   std::vector<step> program_;

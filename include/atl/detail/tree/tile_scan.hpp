@@ -15,17 +15,11 @@ class tile_scan {
  public:
   static constexpr std::size_t most_tiles = 32;
 
-  // All factors must be narrow.
   tile_scan(const tree_list& trees, const space& where, const grid& layout)
-      : trees_(&trees),
-        grid_(&layout),
-        width_(where.width()),
-        values_(trees),
-        tests_(trees, where),
-        questions_(tests_.tests().size()) {
+      : trees_(&trees), grid_(&layout), values_(trees), tests_(trees, where), questions_(tests_.size()) {
     for (std::size_t t = 0; t < trees.size(); ++t) largest_ = std::max(largest_, trees[t].leaves.size());
     for (std::size_t first = 0; first < layout.tile().size(); first += slice::rows)
-      pieces_.push_back(answer_within_tile(where, layout.tile().view().slice(first, slice::rows)));
+      pieces_.push_back(answer_within_tile(layout.tile().view().slice(first, slice::rows)));
   }
 
   void operator()(reaction_span rows, estimates out) const {
@@ -80,38 +74,31 @@ class tile_scan {
     }
   };
 
-  std::vector<slice> answer_within_tile(const space& where, reaction_span rows) {
+  std::vector<slice> answer_within_tile(reaction_span rows) {
     std::vector<slice> answers(1);
     for (std::size_t row = 0; row < rows.size(); ++row) answers[0].insert(row);
     for (const std::size_t f : grid_->inner()) {
-      const auto by_level = slices_by_level(rows, f, where[f].size());
-      for (std::size_t i = 0; i < questions_.size(); ++i) {
-        if (tests_.tests()[i].factor != f) continue;
-        questions_[i].rows = static_cast<std::uint32_t>(answers.size());
-        answers.push_back(tests_.right_rows(tests_.tests()[i], by_level));
-      }
+      const std::size_t first = answers.size();
+      answers.resize(first + tests_.count_of(f));
+      tests_.answer(f, rows.column(f), answers.data() + first);
+      for (std::size_t i = 0; i < tests_.count_of(f); ++i)
+        questions_[tests_.first_of(f) + i].rows = static_cast<std::uint32_t>(first + i);
     }
     return answers;
   }
 
   [[nodiscard]] std::vector<question> answer_for_tiles(reaction_span block) const {
     const std::size_t tile = grid_->tile().size();
-    std::vector<std::vector<std::pair<level, std::uint32_t>>> tiles_by_level(width_);
-    for (const std::size_t f : grid_->outer()) {
-      auto& runs = tiles_by_level[f];
-      for (std::size_t i = 0; i * tile < block.size(); ++i) {
-        if (runs.empty() || runs.back().first != block[i * tile][f]) runs.emplace_back(block[i * tile][f], 0);
-        runs.back().second |= 1U << i;
-      }
-    }
     std::vector<question> questions = questions_;
-    for (std::size_t i = 0; i < questions.size(); ++i) {
-      if (questions[i].rows != 0) continue;
-      const auto& asked = tests_.tests()[i];
-      std::uint32_t right = 0;
-      for (const auto& [value, tiles] : tiles_by_level[asked.factor])
-        right |= tiles * std::uint32_t{test_bit(tests_.right_levels(asked).data(), value)};
-      questions[i].tiles = {~right, right};
+    std::vector<level> levels(block.size() / tile);
+    for (const std::size_t f : grid_->outer()) {
+      for (std::size_t i = 0; i < levels.size(); ++i) levels[i] = block[i * tile][f];
+      std::vector<word_set> answers(tests_.count_of(f));
+      tests_.answer(f, levels, answers.data());
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        const auto right = static_cast<std::uint32_t>(answers[i].bits);
+        questions[tests_.first_of(f) + i].tiles = {~right, right};
+      }
     }
     return questions;
   }
@@ -200,7 +187,6 @@ class tile_scan {
 
   const tree_list* trees_;
   const grid* grid_;
-  std::size_t width_;
   leaf_values values_;
   level_tests tests_;
   std::vector<question> questions_;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atl/detail/tree/features.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
-#include <atl/detail/tree/level_tests.hpp>
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atl/detail/tree/leaf_boxes.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
-#include <atl/detail/tree/level_tests.hpp>
 
 #include <cmath>
 #include <numeric>
@@ -17,8 +17,8 @@ class tree_bounds {
   // Leaves that no level in `allowed` reaches are dropped. All factors must be narrow.
   tree_bounds(const tree_list& trees, const space& where, const std::vector<level_set>& allowed)
       : values_(trees), first_level_(where.width() + 1) {
-    const level_tests tests(trees, where);
-    offsets_ = tests.box_offsets();
+    const leaf_boxes boxes(trees, where);
+    offsets_ = boxes.offsets();
     const std::size_t size = offsets_.back();
     allowed_.resize(size);
     for (std::size_t f = 0; f < where.width(); ++f) {
@@ -34,7 +34,7 @@ class tree_bounds {
     boxes_.resize(words * 64 * size);
     reach_.resize(first_level_.back() * words);
     influence_.resize(where.width());
-    for (std::size_t t = 0; t < trees.size(); ++t) add_tree(trees, t, tests.leaf_boxes(trees, t));
+    for (std::size_t t = 0; t < trees.size(); ++t) add_tree(trees, t, boxes.of_tree(t, allowed_));
   }
 
   // The leaves that are reachable with no level fixed.
@@ -88,8 +88,7 @@ class tree_bounds {
         double inside = 0;
         double all = 0;
         for (std::size_t w = offsets_[f]; w < offsets_[f + 1]; ++w) {
-          const std::uint64_t levels = boxes_[w * steps_.size() + leaf] =
-              boxes[order[rank] * size + w] & allowed_[w];
+          const std::uint64_t levels = boxes_[w * steps_.size() + leaf] = boxes[order[rank] * size + w];
           for_each_bit({&levels, 1}, [&](std::size_t l) {
             set_bit(&reach_[(first_level_[f] + (w - offsets_[f]) * 64 + l) * live_.size()], leaf);
           });
