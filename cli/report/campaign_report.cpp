@@ -92,6 +92,13 @@ markup source_sentence(const findings& found, std::size_t index) {
               with_plus_minus(describe(found.summary.sources[index])));
 }
 
+/// Whether cross-validation found the model little better than one that knows no reagent.
+bool is_guessing(const findings& found, const held_out& all) {
+  const auto means = means_of(all.predicted);
+  return found.binary ? auc(all.observed, means).value_or(0) < 0.6
+                      : r_squared(all.observed, means).value_or(0) < 0.1;
+}
+
 markup campaign_conclusion(const findings& found) {
   const auto& summary = found.summary;
   auto tiles = tile(summary.total.results, "result");
@@ -105,8 +112,12 @@ markup campaign_conclusion(const findings& found) {
   if (summary.last_plate || (!found.checked && !found.results.empty()))
     points += html("<li>{}</li>", describe(summary.last_plate));
   if (const auto& all = found.checked)
-    points +=
-        html("<li>In cross-validation the model {}</li>", accuracy(found, all->observed, all->predicted));
+    points += html(
+        "<li>In cross-validation the model {}{}</li>", accuracy(found, all->observed, all->predicted),
+        is_guessing(found, *all)
+            ? html(" <b>That is little better than guessing, so do not rely on its predictions or reagent "
+                   "effects yet.</b>")
+            : markup{});
   for (std::size_t i = 0; i < summary.sources.size(); ++i)
     points += html("<li>{}</li>", source_sentence(found, i));
   if (!found.folder.remarks.empty())

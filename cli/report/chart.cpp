@@ -40,7 +40,8 @@ axis number_axis(markup title, extent range, double least_step) {
 }
 
 axis name_axis(markup title, std::span<const std::string> names) {
-  axis made{std::move(title), {-0.6, static_cast<double>(names.size()) - 0.4}};
+  // With fewer places, a bar would fill the chart.
+  axis made{std::move(title), {-0.6, std::max(static_cast<double>(names.size()), 3.0) - 0.4}};
   std::size_t longest = 1;
   for (const auto& name : names) longest = std::max(longest, name.size());
   constexpr std::size_t room = 52;

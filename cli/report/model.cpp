@@ -13,12 +13,8 @@ chart scatter_chart(const findings& found, const markup& title, std::span<const 
              number_axis(html("{} <small>measured {}</small>", title, found.outcome()), range),
              {half_page.x, 340});
   plot.line({range.low, range.low}, {range.high, range.high}, html(R"(class="guide")"));
-  for (std::size_t i = 0; i < observed.size(); ++i) {
-    const double mean = predicted[i].mean, half = 2 * predicted[i].uncertainty;
-    if (observed.size() <= 48)
-      plot.line({mean - half, observed[i]}, {mean + half, observed[i]}, html(R"(class="whisker")"));
-    plot.dot({mean, observed[i]}, observed.size() > 400 ? 1.8 : 2.8, html(R"(class="result")"));
-  }
+  for (std::size_t i = 0; i < observed.size(); ++i)
+    plot.dot({predicted[i].mean, observed[i]}, observed.size() > 400 ? 1.8 : 2.8, html(R"(class="result")"));
   return plot;
 }
 
@@ -56,7 +52,7 @@ markup check_figure(const findings& found, const markup& title, std::string_view
                     std::span<const double> observed, std::span<const prediction> predicted) {
   const bool has_classes = found.binary && std::ranges::min(observed) < std::ranges::max(observed);
   return (has_classes ? roc_chart : scatter_chart)(found, title, observed, predicted)
-      .figure(html(R"(<p class="note">{} It {}</p>)", method, accuracy(found, observed, predicted)));
+      .figure(html(R"(<p class="note">{} The model {}</p>)", method, accuracy(found, observed, predicted)));
 }
 
 markup effect_row(const findings& found, const factor& owner, const level_effect& effect, extent scale) {
@@ -108,14 +104,14 @@ markup accuracy(const findings& found, std::span<const double> observed,
 markup model_checks(const findings& found) {
   markup figures;
   if (const auto& last = found.summary.last_plate)
-    figures +=
-        check_figure(found, html("Plate {}", last->batch),
-                     "The model was fitted without this plate. Its wells were picked for being promising or "
-                     "uncertain, which makes this a hard test.",
-                     last->observed, last->predicted);
+    figures += check_figure(found, html("Plate {}", last->batch),
+                            "Fitted without this plate, whose wells were picked for being promising or "
+                            "uncertain: a hard test.",
+                            last->observed, last->predicted);
   if (const auto& all = found.checked)
     figures += check_figure(found, html("Cross-validation"),
-                            "The model was fitted to four fifths of the results, and predicted the rest.",
+                            "Fitted to four fifths of the results and tested on the rest. Reactions unlike "
+                            "any of them will be harder.",
                             all->observed, all->predicted);
   if (found.binary && found.checked) figures += calibration_figure(found, *found.checked);
   if (figures.empty()) return {};

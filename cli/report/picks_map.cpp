@@ -41,7 +41,7 @@ class reaction_map {
     constexpr point size{full_page.x, 400};
     chart plot({html("Across: {}", meaning(0)), {-0.08, 1.08}},
                {html("<small>Up: {}</small>", meaning(1)), {-0.1, 1.1}}, size);
-    const bool crowded = spots_.size() > 150;
+    const bool crowded = spots_.size() > 80;
     draw(plot, {}, crowded ? 11 : 20);
     if (!crowded) label(plot);
     return plot.figure();
@@ -143,7 +143,9 @@ class reaction_map {
 }  // namespace
 
 markup picks_map(const findings& found) {
-  constexpr std::size_t most_candidates = 4000, most_plates = 4;
+  constexpr std::size_t most_plates = 4;
+  // In a compound library each candidate brings features of its own, and so costs more.
+  const std::size_t most_candidates = found.folder.space.width() == 1 ? 4000 : 20'000;
   const auto candidates = pool(found.folder.space).sample(most_candidates, found.folder.config.seed);
   std::vector<const experiment*> picks;
   std::set<std::size_t> numbers;

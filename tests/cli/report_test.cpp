@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <atl/random.hpp>
 #include <nlohmann/json.hpp>
 
 #include "catch.hpp"
@@ -67,6 +68,15 @@ TEST_CASE("a report of two classes counts hits and gives an AUC") {
   const auto page = campaign.report();
   CHECK_THAT(section_text(page, "conclusion"), mentions("3 of the 576 results are hits, with yield = 1"));
   CHECK_THAT(section_text(page, "model"), mentions("AUC"));
+}
+
+TEST_CASE("a report warns of a model that has learnt only noise") {
+  const reported_campaign campaign("");
+  campaign.add_plates(2, 8, 12);
+  CHECK_THAT(campaign.report(), !mentions("little better than guessing"));
+  atl::random_engine random(1);
+  campaign.add_plates(2, 8, 12, [&](double) { return std::to_string(random.below(100)); });
+  CHECK_THAT(campaign.report(), mentions("little better than guessing"));
 }
 
 TEST_CASE("a plate on which nothing worked has no best reaction and no hits") {
