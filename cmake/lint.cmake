@@ -19,12 +19,12 @@ function(atl_inherit_flags unit directory)
 endfunction()
 
 # Sets `result` to the text that adds `source` to a joined unit. So that the names of different programs do not
-# clash, a source goes into a namespace of its own, after its headers, unless it adds to another namespace.
+# clash, a source goes into a namespace of its own, after its headers, unless it opens a named one.
 function(atl_joinable source result)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
   string(MAKE_C_IDENTIFIER ${name} name)
   set(text "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
-  file(STRINGS ${source} adds_to_namespace REGEX "^(namespace (atl|std|Catch)[ :]|template <>)")
+  file(STRINGS ${source} adds_to_namespace REGEX "^(namespace [A-Za-z_:0-9]+ {|template <>)")
   if(NOT adds_to_namespace)
     set(headers "")
     get_filename_component(folder ${source} DIRECTORY)
@@ -37,6 +37,10 @@ function(atl_joinable source result)
       endif()
       string(APPEND headers "${line}\n")
     endforeach()
+    file(STRINGS ${source} defines_rows REGEX " bench::rows\\(\\) {")
+    if(defines_rows)  # the entry point of a benchmark
+      set(text "namespace bench { using namespace ::bench; std::vector<row> rows(); }\n${text}")
+    endif()
     set(text "${headers}namespace ${name} {\n${text}}\n")
   endif()
   foreach(entry_point main LLVMFuzzerTestOneInput)

@@ -6,8 +6,10 @@ add_library(atl-own INTERFACE)
 target_link_libraries(atl-own INTERFACE atl::atl)
 target_compile_options(atl-own INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion
-  # Options are aggregates whose omitted members keep their defaults.
+  # The library needs neither of the next two, as `tools/test strict` checks. Plain structs often omit a member,
   -Wno-missing-field-initializers
+  # and clang 19 warns inside the std::stable_sort of libstdc++ 12.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${ATL_WERROR}>:-Werror>
   $<$<BOOL:${ATL_NATIVE}>:-march=native>
   # g++ 12 warns about its own AVX-512 intrinsics when Eigen inlines them (GCC bug 105593).

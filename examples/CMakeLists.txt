@@ -16,7 +16,7 @@ if(MPI_CXX_FOUND)
   atl_add_mpi_test(example-mpi example-mpi)
 endif()
 
-foreach(name quickstart controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
+foreach(name quickstart guide controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
   atl_add_example(${name})
 endforeach()
 if(ATL_BUILD_BENCHMARKS)

@@ -17,7 +17,7 @@ class robot {
  public:
   struct report {
     atl::plate well;
-    std::optional<double> yield;  // none if the well failed
+    std::optional<double> yield{};  // none if the well failed
   };
 
   explicit robot(simulated::chemistry lab) : lab_(std::move(lab)) {}

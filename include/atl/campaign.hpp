@@ -23,17 +23,17 @@ struct campaign_options {
   /// more such levels than the plate has wells, as a compound library does, only those from `add_level` are
   /// owed a well.
   bool try_new_levels = true;
-  search_options search;  ///< The work budget for huge spaces.
+  search_options search{};  ///< The work budget for huge spaces.
 };
 
 /// The settings of one `campaign::ask`.
 struct ask_options {
-  plate_limits limits;  ///< What the plate can hold.
+  plate_limits limits{};  ///< What the plate can hold.
   /// Wells that are on the plate anyway, such as controls. They count towards the limits and become pending
   /// with the plate, but are not part of the count or of the returned wells.
-  reaction_list fixed;
-  std::optional<batch_number> number;  ///< The plate's number; by default one more than the highest so far.
-  execution run;                       ///< Threads, progress and cancellation.
+  reaction_list fixed{};
+  std::optional<batch_number> number{};  ///< The plate's number; by default one more than the highest so far.
+  execution run{};                       ///< Threads, progress and cancellation.
 };
 
 /// An active-learning loop that the caller drives: `ask` for reactions, run them, `tell` the outcomes.

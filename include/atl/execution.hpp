@@ -27,10 +27,10 @@ struct scan_team;
 
 /// How a long call runs. Nothing here changes its result.
 struct execution {
-  unsigned threads = 0;                              ///< The most threads to use; 0 means one per core.
-  std::stop_token stop;                              ///< Makes the call throw `cancelled`.
-  std::function<void(const progress&)> on_progress;  ///< Called on the calling thread only.
-  std::shared_ptr<const scan_team> team;             ///< Processes that share each scan; see `mpi::across`.
+  unsigned threads = 0;                                ///< The most threads to use; 0 means one per core.
+  std::stop_token stop{};                              ///< Makes the call throw `cancelled`.
+  std::function<void(const progress&)> on_progress{};  ///< Called on the calling thread only.
+  std::shared_ptr<const scan_team> team{};             ///< Processes that share each scan; see `mpi::across`.
 
   /// The settings for work nested inside a parallel step.
   [[nodiscard]] execution nested() const { return {.threads = 1, .stop = stop}; }

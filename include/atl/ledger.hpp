@@ -15,7 +15,7 @@ namespace atl {
 /// Reactions that were asked for together.
 struct plate {
   batch_number number = unplanned;  ///< Counts from 1.
-  reaction_list reactions;          ///< The wells.
+  reaction_list reactions{};        ///< The wells.
   bool proven = true;               ///< False if a search of a huge space may have missed better wells.
 
   [[nodiscard]] std::size_t size() const { return reactions.size(); }           ///< The number of wells.
@@ -36,13 +36,13 @@ struct plate {
 /// Everything that a campaign has been told. With the strategy and the options it determines the model and
 /// the picks.
 struct ledger {
-  atl::space space;                           ///< The factors and candidates.
-  observations results;                       ///< Of this screen and the earlier ones, with outcomes as told.
-  reaction_list pending;                      ///< Asked for, with no result yet.
-  std::vector<batch_number> pending_batches;  ///< The batch of each pending reaction.
-  batch_number last_batch = 0;                ///< The highest batch number used.
-  std::uint32_t sources = 0;                  ///< The number of earlier screens.
-  std::vector<std::size_t> first_sizes;       ///< How many levels each factor had at the start.
+  atl::space space;         ///< The factors and candidates.
+  observations results{};   ///< Of this screen and the earlier ones, with outcomes as told.
+  reaction_list pending{};  ///< Asked for, with no result yet.
+  std::vector<batch_number> pending_batches{};  ///< The batch of each pending reaction.
+  batch_number last_batch = 0;                  ///< The highest batch number used.
+  std::uint32_t sources = 0;                    ///< The number of earlier screens.
+  std::vector<std::size_t> first_sizes{};       ///< How many levels each factor had at the start.
 
   /// Throws unless the parts agree with each other.
   void check() const {

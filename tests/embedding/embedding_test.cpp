@@ -103,6 +103,14 @@ TEST_CASE("float and double matrices in either storage order give the same picks
               std::vector<double>()) == expected);
 }
 
+TEST_CASE("a loop over a temporary's results is safe", "[embedding]") {
+  const auto loop = mixed::under_way(atl::shim::passive());
+  atl::reaction_list seen;
+  for (const auto row : loop.results().reactions()) seen.push_back(row);
+  CHECK(seen == atl::target_rows(loop.records().results).reactions());
+  STATIC_REQUIRE(!std::is_reference_v<decltype(loop.results().results())>);
+}
+
 TEST_CASE("an exception from a policy reaches the caller and changes nothing", "[embedding]") {
   const std::string culprit = GENERATE("learner", "model", "acquisition", "batch", "progress");
   CAPTURE(culprit);
@@ -163,6 +171,9 @@ TEST_CASE("threads may read one campaign and change copies of it", "[embedding]"
 
 TEST_CASE("the built-in strategies pass the policy checks", "[check]") {
   CHECK(faults_of(scripted({})).empty());
+  CHECK_THAT(faults_of(atl::ready::hits()), Catch::Matchers::Equals(""));
+  CHECK_THAT(faults_of(atl::ready::best()), Catch::Matchers::Equals(""));
+  CHECK_THAT(faults_of(atl::ready::map()), Catch::Matchers::Equals(""));
   CHECK_THAT(faults_of(atl::shim::passive()), Catch::Matchers::Equals(""));
   CHECK_THAT(faults_of(atl::shim::reweighting()), Catch::Matchers::Equals(""));
   CHECK_THAT(faults_of(atl::shim::growth()), Catch::Matchers::Equals(""));

@@ -166,3 +166,9 @@ TEST_CASE("random steps through Eyke's strategies", "[property]") {
   walk_randomly(atl::eyke::ensemble(atl::variance{}, {.members = 2}), 4);
   walk_randomly(atl::eyke::dropout(atl::variance{}, {.masks = 8}), 4);
 }
+
+TEST_CASE("random steps through the strategy for each goal", "[property]") {
+  walk_randomly(atl::ready::hits(), 8);
+  walk_randomly(atl::ready::best(), 8);
+  walk_randomly(atl::ready::map(), 8);
+}

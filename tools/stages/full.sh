@@ -1,20 +1,31 @@
 # The stages that tools/test --full adds.
 
+# Compiles as a careful user would.
+strictly() {
+  "$@" -std=c++20 -Iinclude -Wall -Wextra -Wpedantic -Wconversion -Werror -isystem /usr/include/rdkit \
+    $(pkg-config --cflags eigen3 ompi-cxx | sed 's/-I/-isystem /g') -DOMPI_SKIP_MPICXX
+}
+export -f strictly
+
 stage_headers() {
-  local flags=(-std=c++20 -Iinclude -Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-initializers -Werror
-    $(pkg-config --cflags eigen3 | sed 's/-I/-isystem /g'))
-  # The adapters for RDKit and MPI need those libraries; each has a test of its own.
-  (cd include && find atl -name '*.hpp' ! -name rdkit.hpp ! -name mpi.hpp | sort) >"$scratch/headers"
-  xargs -P "$CMAKE_BUILD_PARALLEL_LEVEL" -I{} c++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null <"$scratch/headers"
+  (cd include && find atl -name '*.hpp' | sort) >"$scratch/headers"
+  xargs -P "$CMAKE_BUILD_PARALLEL_LEVEL" -n 1 bash -c 'strictly c++ -fsyntax-only -include "$0" -x c++ /dev/null' <"$scratch/headers"
 
-  sed 's/.*/#include <&>/' "$scratch/headers" | tee "$scratch/one.cpp" >"$scratch/two.cpp"
+  grep -vE 'ext/(mpi|rdkit|smiles)' "$scratch/headers" | sed 's/.*/#include <&>/' | tee "$scratch/one.cpp" >"$scratch/two.cpp"
   echo 'int main() {}' >>"$scratch/two.cpp"
-  c++ "${flags[@]}" "$scratch"/{one,two}.cpp -o "$scratch/linked"
+  strictly c++ "$scratch"/{one,two}.cpp -o "$scratch/linked"
 
-  if c++ "${flags[@]}" -M examples/quickstart.cpp | grep -E 'mlp|gaussian_process'; then
+  if strictly c++ -M examples/quickstart.cpp | grep -E 'mlp|gaussian_process'; then
     echo "A program that uses only forests includes the headers above."
     return 1
   fi
+}
+
+stage_strict() {
+  tools/packages full
+  for compiler in g++ clang++-19; do
+    strictly $compiler -fsyntax-only -include atl/atl.hpp examples/{guide,controller,own_learner}.cpp
+  done
 }
 
 stage_subdirectory() { consume -DATL_FROM=subdirectory -DATL_LOCATION="$root"; }

@@ -51,7 +51,7 @@ stage_tidy() {
 build_and_test() {
   quietly cmake --preset "$1"
   cmake --build "build/$1" -- -k 0
-  ctest --test-dir "build/$1" --output-on-failure --no-tests=error --timeout 900
+  ctest --test-dir "build/$1" --output-on-failure --no-tests=error --timeout 600
 }
 
 stage_suite() { build_and_test check; }

@@ -10,7 +10,7 @@ namespace atl {
 
 /// What an acquisition may know besides a candidate's mean and sd. Higher is always better here.
 struct acquisition_context {
-  std::optional<double> best;  ///< The best outcome in this screen so far, if any.
+  std::optional<double> best{};  ///< The best outcome in this screen so far, if any.
 };
 
 /// What the search may assume about an acquisition.

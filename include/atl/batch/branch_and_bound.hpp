@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/batch/scan.hpp>
+#include <atl/detail/stable_sort.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -31,7 +32,7 @@ class branch_and_bound {
         with_sd_(traits_of(scorer).needs_sd),
         order_(request.candidates.space().width()) {
     std::iota(order_.begin(), order_.end(), std::size_t{0});
-    std::ranges::stable_sort(order_, std::greater{}, [&](std::size_t f) { return bounds.influence(f); });
+    detail::stable_sort(order_, std::greater{}, [&](std::size_t f) { return bounds.influence(f); });
   }
 
   // Improves `board`. True if it then holds the best scores of the whole pool.
@@ -48,13 +49,13 @@ class branch_and_bound {
       if (wave.empty() || spent >= budget) return wave.empty();
       parallel_for("proof", wave.size(), {request_.run.threads, request_.run.stop},
                    [&](std::size_t i, std::size_t) { run(wave[i], board, known); });
-      const auto kept = static_cast<std::ptrdiff_t>(open.size());
+      const auto kept = open.size();
       for (task& done : wave) {
         board.merge(done.found);
         spent += done.spent;
         std::ranges::move(done.unfinished, std::back_inserter(open));
       }
-      std::ranges::stable_sort(open.begin() + kept, open.end(), {}, &branch::bound);
+      detail::stable_sort(std::span(open).subspan(kept), {}, &branch::bound);
       request_.run.report("proof", std::min(spent, budget), budget);
     }
   }
@@ -72,8 +73,8 @@ class branch_and_bound {
   struct task {
     branch start;
     leaderboard found;
-    std::vector<branch> unfinished;
-    reaction_list complete;
+    std::vector<branch> unfinished{};
+    reaction_list complete{};
     std::size_t spent = 0;
   };
 

@@ -18,20 +18,20 @@ struct search_options {
 
 /// What a batch policy is asked for.
 struct batch_request {
-  const pool& candidates;       ///< What may be picked.
-  std::size_t count = 1;        ///< How many to pick; all of them if there are fewer.
-  reaction_span pending;        ///< Reactions that are on their way but have no result yet.
-  reaction_span leaders;        ///< The best reactions run so far, as starting points for a search.
-  acquisition_context context;  ///< For the acquisition.
-  std::uint64_t seed = 0;       ///< Breaks ties.
-  search_options search;        ///< The work budget.
-  execution run;                ///< Threads, progress and cancellation.
+  const pool& candidates;         ///< What may be picked.
+  std::size_t count = 1;          ///< How many to pick; all of them if there are fewer.
+  reaction_span pending{};        ///< Reactions that are on their way but have no result yet.
+  reaction_span leaders{};        ///< The best reactions run so far, as starting points for a search.
+  acquisition_context context{};  ///< For the acquisition.
+  std::uint64_t seed = 0;         ///< Breaks ties.
+  search_options search{};        ///< The work budget.
+  execution run{};                ///< Threads, progress and cancellation.
 };
 
 /// Picked reactions, most wanted first.
 struct selection {
-  reaction_list reactions;  ///< Candidates of the request's pool.
-  bool proven = true;       ///< False if a search of a huge space may have missed better ones.
+  reaction_list reactions{};  ///< Candidates of the request's pool.
+  bool proven = true;         ///< False if a search of a huge space may have missed better ones.
 };
 
 /// Picks a batch from a model of type `M` and an acquisition of type `A`. An optional member

@@ -13,9 +13,9 @@ namespace atl {
 /// What one plate can hold. The limits work with every batch policy.
 struct plate_limits {
   /// By factor name, the most levels on the plate: one temperature, say, or 8 ligands.
-  std::map<std::string, std::size_t> max_levels;
+  std::map<std::string, std::size_t> max_levels{};
   /// A factor whose levels share the wells equally, so that the goal is pursued for each of them.
-  std::optional<std::string> per;
+  std::optional<std::string> per{};
 };
 
 namespace detail {
@@ -25,8 +25,8 @@ namespace detail {
 struct limited_factor {
   std::size_t index;
   std::size_t most;
-  std::size_t fixed;
-  std::vector<level> ranking;
+  std::size_t fixed = 0;
+  std::vector<level> ranking{};
 };
 
 inline pool on_plate(pool candidates, const std::vector<limited_factor>& factors) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/stable_sort.hpp>
 #include <atl/space/exclusion.hpp>
 #include <atl/space/grid.hpp>
 
@@ -26,7 +27,7 @@ class exclusion_walk {
       for (const auto& each : rule.conditions) ++mentions[each.factor];
     }
     std::iota(order_.begin(), order_.end(), std::size_t{0});
-    std::ranges::stable_sort(order_, std::greater{}, [&](std::size_t f) { return mentions[f]; });
+    detail::stable_sort(order_, std::greater{}, [&](std::size_t f) { return mentions[f]; });
     for (std::size_t depth = 0; depth < order_.size(); ++depth) {
       for (std::size_t r = 0; r < rules.size(); ++r) {
         if (std::ranges::count(rules[r].conditions, order_[depth], &condition::factor) > 0)

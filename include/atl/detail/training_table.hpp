@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/detail/bits.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/space/factor.hpp>
 #include <atl/space/reaction.hpp>
 
@@ -77,7 +78,7 @@ struct flag_table {
       if (ones[column] != 0 && ones[column] != levels.size()) columns.push_back(column);
     }
     constant = hashes.size() - columns.size();
-    std::ranges::stable_sort(columns, {}, [&](std::uint32_t column) { return hashes[column]; });
+    detail::stable_sort(columns, {}, [&](std::uint32_t column) { return hashes[column]; });
 
     constexpr auto dropped = ~std::size_t{0};
     std::vector<std::size_t> flag_of(hashes.size(), dropped);

@@ -22,18 +22,19 @@ struct save_options {
   /// Whether to store the model, which is fitted first if it is out of date. Without it, saving is quick and
   /// the loaded campaign fits the same model again.
   bool model = true;
-  execution run;  ///< For that fit.
+  execution run{};  ///< For that fit.
 };
 
 /// The settings of `load`.
 struct load_options {
   bool model = true;  ///< Whether to use the stored model; turn it off after editing a learner's code.
-  std::vector<factor> streamed;  ///< The campaign's streamed factors, which the file only names.
+  std::vector<factor> streamed{};  ///< The campaign's streamed factors, which the file only names.
 };
 
-/// A strategy whose model goes into the file. The built-in ones do. Your own do if the model, the learner,
-/// the uncertainty policy and the update policy are plain structs of numbers, strings, vectors and Eigen
-/// matrices. Any other model is fitted again after loading, which gives the same picks.
+/// A strategy whose model goes into the file; any other is fitted again after loading, which gives the same
+/// picks. The model, the learner, and the uncertainty and update policies must each be a plain struct of
+/// numbers, strings, vectors and Eigen matrices, or have `parts()`, a `std::tuple` of such arguments for its
+/// constructor. The built-in ones qualify.
 template <class S>
 concept stores_model =
     detail::storable<typename S::model_type>() && detail::storable<typename S::learner_type>() &&

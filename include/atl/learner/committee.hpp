@@ -6,9 +6,11 @@
 #include <boost/hana/for_each.hpp>
 #include <boost/hana/transform.hpp>
 #include <boost/hana/tuple.hpp>
+#include <boost/hana/unpack.hpp>
 
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -74,6 +76,9 @@ class committee_model {
     return lead_.source_effects();
   }
 
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(lead_, others_); }
+
  private:
   Lead lead_;
   std::optional<boost::hana::tuple<Others...>> others_;
@@ -115,6 +120,11 @@ class committee {
     const fit_context own{derive_seed(context.seed, 1), context.run};
     return {std::move(lead), boost::hana::transform(
                                  others_, [&](const auto& member) { return member.fit(where, data, own); })};
+  }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const {
+    return boost::hana::unpack(others_, [&](const auto&... others) { return std::tie(lead_, others...); });
   }
 
  private:

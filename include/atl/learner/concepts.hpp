@@ -17,7 +17,7 @@ namespace atl {
 /// What a fit needs besides its data.
 struct fit_context {
   std::uint64_t seed = 0;  ///< The only source of randomness.
-  execution run;           ///< Threads, progress and cancellation.
+  execution run{};         ///< Threads, progress and cancellation.
 };
 
 /// What a model says about one reaction.
@@ -32,9 +32,9 @@ struct prediction {
 /// Where a predictor writes, one entry per reaction. An empty span is not wanted; `mean` always is, and `sd`
 /// is whenever `uncertainty` is.
 struct estimates {
-  std::span<double> mean;         ///< As `prediction::mean`.
-  std::span<double> sd;           ///< As `prediction::sd`.
-  std::span<double> uncertainty;  ///< As `prediction::uncertainty`.
+  std::span<double> mean{};         ///< As `prediction::mean`.
+  std::span<double> sd{};           ///< As `prediction::sd`.
+  std::span<double> uncertainty{};  ///< As `prediction::uncertainty`.
 
   /// Stores the wanted parts of `value` at `row`.
   void set(std::size_t row, const prediction& value) const {
@@ -49,7 +49,7 @@ struct scan_plan {
   const atl::space& space;          ///< Outlives the predictor.
   std::uint64_t rows = 0;           ///< About how many reactions will be scored in all.
   const atl::grid* grid = nullptr;  ///< If set, each block is a run of this grid's whole tiles.
-  execution run;                    ///< For building the caches.
+  execution run{};                  ///< For building the caches.
 };
 
 /// A model that scores one reaction at a time, giving a `double` or a `prediction`.

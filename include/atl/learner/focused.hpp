@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -61,6 +62,9 @@ class focused_model {
     return plain_.source_effects();
   }
 
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(plain_, picker_, scale_); }
+
  private:
   M plain_;
   std::optional<M> picker_;
@@ -102,6 +106,9 @@ class focused {
     const auto rescaled = data.transformed([&](result& each) { each.outcome = scale(each.outcome); });
     return model_type(plain_.fit(where, data, context), picker_.fit(where, rescaled, context), scale);
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(plain_, picker_); }
 
  private:
   L plain_, picker_;

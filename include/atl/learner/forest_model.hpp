@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -51,6 +52,9 @@ class forest_model {
     if (!tables_fit(where)) return std::nullopt;
     return detail::tree_bounds(trees_, where, allowed);
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(trees_); }
 
  private:
   using kernel_type =

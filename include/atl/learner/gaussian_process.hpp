@@ -2,6 +2,7 @@
 
 #include <atl/detail/process/evidence.hpp>
 #include <atl/detail/process/sparse_posterior.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/learner/process_model.hpp>
 #include <atl/space/pool.hpp>
 
@@ -144,8 +145,7 @@ class basic_gaussian_process {
     if (rows.size() <= count) return rows;
     random.shuffle(rows);
     if (best > 0) {
-      std::ranges::stable_sort(rows, std::greater{},
-                               [&](std::size_t row) { return data.results[row].value; });
+      detail::stable_sort(rows, std::greater{}, [&](std::size_t row) { return data.results[row].value; });
       random.shuffle(std::span(rows).subspan(best));
     }
     rows.resize(count);

@@ -15,10 +15,10 @@ namespace atl {
 struct mlp_input {
   encoding kind = encoding::one_hot;  ///< As the factor's.
   std::size_t width = 0;              ///< As the factor's.
-  std::vector<float> scales;  ///< Descriptor `x` enters as `x * scale - shift`, cut off at 10 in size.
-  std::vector<float> shifts;  ///< One per scale.
+  std::vector<float> scales{};  ///< Descriptor `x` enters as `x * scale - shift`, cut off at 10 in size.
+  std::vector<float> shifts{};  ///< One per scale.
   /// The 0/1 columns in use, ascending. Column `c < width` is a fingerprint bit; `width + l` marks level `l`.
-  std::vector<std::uint32_t> columns;
+  std::vector<std::uint32_t> columns{};
 
   /// The rows that it owns.
   [[nodiscard]] std::size_t rows() const { return scales.size() + columns.size(); }

@@ -16,9 +16,9 @@ struct factor_kernel {
   double sharpness = 0.5;
   double contrast = 0.2;  ///< How differently good and bad levels respond to the other factors.
   /// What each descriptor is multiplied by, so that the squared distance between levels averages 2.
-  std::vector<float> scales;
-  /// Each level's effect on the latent value, averaged over the other factors; empty if not learned.
-  std::vector<float> effects;
+  std::vector<float> scales{};
+  /// Each level's effect on the latent value, averaged over the other factors{}; empty if not learned.
+  std::vector<float> effects{};
 
   /// The effect of a level; 0, the average, if it has none.
   [[nodiscard]] float effect(level index) const { return index < effects.size() ? effects[index] : 0; }

@@ -200,17 +200,17 @@ class factor {
 
  private:
   struct table {
-    std::string name;
+    std::string name{};
     encoding kind;
     std::size_t size = 0;
     std::size_t width = 0;
-    std::vector<std::string> names;
-    std::vector<std::string> columns;
-    std::vector<float> values;
-    std::vector<std::uint64_t> words;
-    fingerprint_reader reader;
-    std::function<std::string(level)> namer;
-    std::unordered_map<std::string, level> index;
+    std::vector<std::string> names{};
+    std::vector<std::string> columns{};
+    std::vector<float> values{};
+    std::vector<std::uint64_t> words{};
+    fingerprint_reader reader{};
+    std::function<std::string(level)> namer{};
+    std::unordered_map<std::string, level> index{};
   };
 
   explicit factor(table given) : table_(validated(std::move(given))) {}

@@ -51,11 +51,16 @@ class observations {
     results_.push_back(found);
   }
 
-  [[nodiscard]] std::size_t size() const { return results_.size(); }             ///< The number of results.
-  [[nodiscard]] bool empty() const { return results_.empty(); }                  ///< Whether there is none.
-  [[nodiscard]] const reaction_list& reactions() const { return reactions_; }    ///< One per result.
-  [[nodiscard]] const std::vector<result>& results() const { return results_; }  ///< One per reaction.
-  const result& operator[](std::size_t row) const { return results_[row]; }      ///< The result at `row`.
+  [[nodiscard]] std::size_t size() const { return results_.size(); }              ///< The number of results.
+  [[nodiscard]] bool empty() const { return results_.empty(); }                   ///< Whether there is none.
+  [[nodiscard]] const reaction_list& reactions() const& { return reactions_; }    ///< One per result.
+  [[nodiscard]] const std::vector<result>& results() const& { return results_; }  ///< One per reaction.
+  const result& operator[](std::size_t row) const { return results_[row]; }       ///< The result at `row`.
+
+  /// A temporary gives a copy, so that a loop over `campaign.results().reactions()` is safe.
+  [[nodiscard]] reaction_list reactions() const&& { return reactions_; }
+  /// A temporary gives a copy, as for `reactions()`.
+  [[nodiscard]] std::vector<result> results() const&& { return results_; }
 
   /// The outcomes alone.
   [[nodiscard]] std::vector<double> outcomes() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/learner/forest_model.hpp>
 
 #include <algorithm>
@@ -26,9 +27,9 @@ struct feature_use {
 
 /// What some trees split on.
 struct tree_use {
-  std::size_t trees = 0;                      ///< How many trees were counted.
-  std::vector<std::size_t> splits_by_factor;  ///< One count per factor.
-  std::vector<feature_use> features;          ///< The most used first.
+  std::size_t trees = 0;                        ///< How many trees were counted.
+  std::vector<std::size_t> splits_by_factor{};  ///< One count per factor.
+  std::vector<feature_use> features{};          ///< The most used first.
 };
 
 /// Counts the splits in the trees from `first` on.
@@ -44,7 +45,7 @@ inline tree_use count_splits(const space& where, const forest_model& fitted, std
   }
   for (const auto& [feature, splits] : counts)
     use.features.push_back({feature.first, feature.second, splits});
-  std::ranges::stable_sort(use.features, std::greater(), &feature_use::splits);
+  detail::stable_sort(use.features, std::greater(), &feature_use::splits);
   return use;
 }
 

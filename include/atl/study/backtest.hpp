@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>
 
@@ -17,13 +18,13 @@ struct backtest_options {
   std::size_t batch = 24;    ///< Rows per later round; at least 1.
   std::size_t rounds = 7;    ///< Rounds after round 0. The replay ends early once every row is run.
   std::size_t repeats = 20;  ///< Independent replays; at least 1.
-  std::optional<double>
-      hit;  ///< The outcome that counts as a hit; by default `default_hit`. No strategy sees it.
+  /// The outcome that counts as a hit; by default `default_hit`. No strategy sees it.
+  std::optional<double> hit{};
   bool errors =
       false;  ///< Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
   std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
-  execution run;                 ///< Threads, progress and cancellation.
+  execution run{};               ///< Threads, progress and cancellation.
 };
 
 /// Where one replay stands after one round.
@@ -84,7 +85,7 @@ class replayer {
     require(std::isfinite(options.hit.value_or(0)), "backtest: hit must be finite");
     std::iota(order_.begin(), order_.end(), std::size_t{0});
     const auto& rows = finished.rows;
-    std::ranges::stable_sort(order_, [&](std::size_t a, std::size_t b) {
+    detail::stable_sort(order_, [&](std::size_t a, std::size_t b) {
       if (std::ranges::equal(rows.reactions()[a], rows.reactions()[b]))
         return finished.minimize ? rows[a].outcome > rows[b].outcome : rows[a].outcome < rows[b].outcome;
       return precedes(rows.reactions()[a], rows.reactions()[b]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/study/metrics.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>
@@ -78,7 +79,7 @@ inline fold_list stratified_folds(const observations& rows, std::size_t count, s
   }
   random_engine random(seed);
   random.shuffle(by_outcome);
-  std::ranges::stable_sort(by_outcome, {}, [](const auto& each) { return each.first; });
+  detail::stable_sort(by_outcome, {}, [](const auto& each) { return each.first; });
   // Classes are dealt in turn. Outcomes that all differ would then give the same folds for every seed.
   const std::span dealt(by_outcome);
   for (std::size_t first = rows.binary() ? dealt.size() : 0; first < dealt.size(); first += count)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/study/statistics.hpp>
 
 #include <algorithm>
@@ -13,8 +14,8 @@ namespace atl {
 struct effect_options {
   std::size_t backgrounds = 64;  ///< Random candidates in which each level is tried; at least 1.
   std::size_t most_levels =
-      500;        ///< A factor that offers more is judged on its most tried levels; at least 1.
-  execution run;  ///< Threads, progress and cancellation.
+      500;          ///< A factor that offers more is judged on its most tried levels; at least 1.
+  execution run{};  ///< Threads, progress and cancellation.
 };
 
 /// What choosing one level does to the prediction, compared with the average level of its factor.
@@ -38,7 +39,7 @@ inline std::vector<level_effect> levels_to_judge(const level_set& offered, const
   std::vector<level_effect> levels;
   levels.reserve(runs.size());
   for (const auto& [value, count] : runs) levels.push_back({value, count});
-  std::ranges::stable_sort(levels, std::greater(), &level_effect::runs);
+  detail::stable_sort(levels, std::greater(), &level_effect::runs);
   levels.resize(std::min(most, levels.size()));
   return levels;
 }
@@ -100,7 +101,7 @@ std::vector<std::vector<level_effect>> reagent_effects(const campaign<Strategy>&
       levels[i].low = changes[i][tenth];
       levels[i].high = changes[i][backgrounds.size() - 1 - tenth];
     }
-    std::ranges::stable_sort(levels, {}, [&](const level_effect& each) { return -sign * each.mean; });
+    detail::stable_sort(levels, {}, [&](const level_effect& each) { return -sign * each.mean; });
   }
   return effects;
 }

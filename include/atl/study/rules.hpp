@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/stable_sort.hpp>
 #include <atl/study/attribution.hpp>
 
 #include <algorithm>
@@ -78,7 +79,7 @@ inline rule_list rules_of(const forest_model& fitted) {
     ++same.stumps;
   }
   for (const auto& entry : merged) list.rules.push_back(entry.second);
-  std::ranges::stable_sort(list.rules, {}, [](const rule& each) { return -std::abs(each.effect); });
+  detail::stable_sort(list.rules, {}, [](const rule& each) { return -std::abs(each.effect); });
   return list;
 }
 

@@ -11,10 +11,10 @@ namespace atl {
 
 /// A finished screen, for replaying and cross-validating.
 struct screen {
-  std::vector<factor> factors;        ///< They cover the levels of the sources too.
-  observations rows;                  ///< Every reaction run, with its outcome. A reaction may repeat.
-  std::vector<observations> sources;  ///< Earlier screens to transfer from.
-  bool minimize = false;              ///< Whether lower outcomes are better.
+  std::vector<factor> factors{};        ///< They cover the levels of the sources too.
+  observations rows{};                  ///< Every reaction run, with its outcome. A reaction may repeat.
+  std::vector<observations> sources{};  ///< Earlier screens to transfer from.
+  bool minimize = false;                ///< Whether lower outcomes are better.
 };
 
 /// Whether `outcome` is at least as good as `threshold`.

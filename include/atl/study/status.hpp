@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
+#include <atl/detail/stable_sort.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>
 
@@ -12,10 +13,10 @@ namespace atl {
 
 /// One reaction that has been run, perhaps several times.
 struct tested_conditions {
-  reaction levels;       ///< The reaction.
-  std::size_t runs = 0;  ///< How many results it has.
-  summary observed;      ///< Their mean and spread.
-  prediction predicted;  ///< The model's view, which also draws on similar reactions.
+  reaction levels{};       ///< The reaction.
+  std::size_t runs = 0;    ///< How many results it has.
+  summary observed{};      ///< Their mean and spread.
+  prediction predicted{};  ///< The model's view, which also draws on similar reactions.
 };
 
 /// The `count` reactions with the best mean outcome; with `per`, the best `count` for each level of that
@@ -37,7 +38,7 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
   std::vector<tested_conditions> best;
   reaction_list rows;
   for (auto& [group, tested] : groups) {
-    std::ranges::stable_sort(tested, {}, [&](const tested_conditions& each) {
+    detail::stable_sort(tested, {}, [&](const tested_conditions& each) {
       return loop.options().minimize ? each.observed.mean : -each.observed.mean;
     });
     for (const auto& each : std::span(tested).first(std::min(count, tested.size())))

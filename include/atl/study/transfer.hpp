@@ -16,7 +16,7 @@ namespace atl {
 struct transfer_options {
   std::size_t repeats = 10;  ///< Independent fits; at least 1.
   std::uint64_t seed = 0;    ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
-  execution run;             ///< Threads, progress and cancellation.
+  execution run{};           ///< Threads, progress and cancellation.
 };
 
 /// How well a model of the screen's sources alone ranks its rows (Shim et al. 2022, Fig. 4): 1 is perfect,

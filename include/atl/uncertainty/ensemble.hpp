@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -63,6 +64,9 @@ class ensemble_model {
       for (double& sd : out.sd) sd = std::sqrt(sd / count);
     };
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(members_); }
 
  private:
   std::vector<Member> members_;

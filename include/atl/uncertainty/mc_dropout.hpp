@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 namespace atl {
@@ -48,6 +49,9 @@ class dropout_model {
   [[nodiscard]] double cost(bool with_sd) const { return network_.cost(with_sd, masks_); }
   /// A predictor that applies the same masks to every reaction.
   [[nodiscard]] auto prepare(const scan_plan& plan) const { return network_.prepare(plan, masks_, seed_); }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(network_, masks_, seed_); }
 
  private:
   Network network_;

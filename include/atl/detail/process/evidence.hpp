@@ -116,7 +116,7 @@ class evidence {
   using array = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic>;
   struct table {
     distinct_levels used;
-    array closeness, similarity, gaps, values;
+    array closeness{}, similarity{}, gaps{}, values{};
 
     [[nodiscard]] Eigen::Index level_of(Eigen::Index row) const {
       return used.of_row[static_cast<std::size_t>(row)];

@@ -56,8 +56,8 @@ class kernel_columns {
  private:
   struct part {
     level_comparer<Real> comparer;
-    std::vector<std::uint32_t> of_row;
-    dense<Real> table;
+    std::vector<std::uint32_t> of_row{};
+    dense<Real> table{};
   };
 
   void multiply(std::size_t f, std::span<const level> levels, dense<Real>& out) const {

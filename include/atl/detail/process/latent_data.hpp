@@ -57,8 +57,8 @@ struct latent_data {
 // A posterior in terms of the kernel to a basis of results.
 template <class Real>
 struct basis_posterior {
-  dense_vector<Real> weights;  // the mean is their dot product with that kernel
-  dense<Real> whitening;       // the variance falls by the squared norm of its product with that kernel
+  dense_vector<Real> weights{};  // the mean is their dot product with that kernel
+  dense<Real> whitening{};       // the variance falls by the squared norm of its product with that kernel
 };
 
 // The exact posterior, given the lower half of the kernel among the rows.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Values as bytes and back. Models are recognised by their members, so that saving a forest compiles no MLP.
+// Values as bytes and back. It names no model, so saving a forest compiles no MLP.
 
 #include <atl/detail/save/fields.hpp>
 #include <atl/error.hpp>
@@ -46,10 +46,10 @@ template <class T>
 concept eigen_matrix = std::is_same_v<T, typename T::PlainObject> && raw_number<typename T::Scalar> &&
                        requires(T& matrix) { matrix.data(); };
 
-// Refers to lvalues and keeps temporaries.
-template <class... Parts>
-auto gather(Parts&&... parts) {
-  return std::tuple<Parts...>(std::forward<Parts>(parts)...);
+// Refers to an lvalue and keeps a temporary.
+template <class Part>
+auto only(Part&& part) {
+  return std::tuple<Part>(std::forward<Part>(part));
 }
 
 // What a value is made of: its fields, or the arguments of its constructor. Void if that is not known.
@@ -57,20 +57,14 @@ template <class T>
 auto parts_of(const T& value) {
   if constexpr (plain_struct<T>) {
     return fields_of(value);
+  } else if constexpr (requires { requires is_a<decltype(value.parts()), std::tuple>; }) {
+    return value.parts();
   } else if constexpr (requires { value.options(); }) {
-    return gather(value.options());
+    return only(value.options());
   } else if constexpr (requires { *value.state(); }) {
-    return gather(*value.state());
+    return only(*value.state());
   } else if constexpr (requires { value.state(); }) {
-    return gather(value.state());
-  } else if constexpr (requires { value.trees().nodes; }) {
-    return gather(value.trees());
-  } else if constexpr (requires { value.members().size(); }) {
-    return gather(value.members());
-  } else if constexpr (requires { gather(value.network(), value.masks(), value.seed()); }) {
-    return gather(value.network(), value.masks(), value.seed());
-  } else if constexpr (requires { gather(value.lead(), value.others()); }) {
-    return gather(value.lead(), value.others());
+    return only(value.state());
   } else if constexpr (is_a<T, boost::hana::tuple>) {
     return boost::hana::unpack(value, [](const auto&... parts) { return std::tie(parts...); });
   } else if constexpr (std::is_empty_v<T>) {

@@ -13,29 +13,29 @@
 namespace atl::detail {
 
 struct saved_factor {
-  std::string name;
+  std::string name{};
   encoding kind = encoding::one_hot;
   bool streamed = false;
   std::size_t size = 0;
   std::size_t width = 0;
-  std::vector<std::string> names;
-  std::vector<std::string> columns;
-  std::vector<float> values;
-  std::vector<std::uint64_t> words;  // of a streamed factor, only those of `kept_levels`
-  std::vector<level> retired;
+  std::vector<std::string> names{};
+  std::vector<std::string> columns{};
+  std::vector<float> values{};
+  std::vector<std::uint64_t> words{};  // of a streamed factor, only those of `kept_levels`
+  std::vector<level> retired{};
 };
 
 struct saved_ledger {
-  std::vector<saved_factor> factors;
-  std::vector<exclusion> exclusions;
-  std::optional<reaction_list> listed;
-  reaction_list run;
-  std::vector<result> results;
-  reaction_list pending;
-  std::vector<batch_number> pending_batches;
+  std::vector<saved_factor> factors{};
+  std::vector<exclusion> exclusions{};
+  std::optional<reaction_list> listed{};
+  reaction_list run{};
+  std::vector<result> results{};
+  reaction_list pending{};
+  std::vector<batch_number> pending_batches{};
   batch_number last_batch = 0;
   std::uint32_t sources = 0;
-  std::vector<std::size_t> first_sizes;
+  std::vector<std::size_t> first_sizes{};
 };
 
 // A streamed library is not copied. An even sample of it tells whether the one given later is the same.

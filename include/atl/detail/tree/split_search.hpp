@@ -33,7 +33,7 @@ struct node_totals {
 struct chosen_split {
   tree_node node;
   feature_slot feature;
-  double gain;  // the drop in weighted squared error
+  double gain = 0;  // the drop in weighted squared error
 };
 
 // Finds the best split of a node. It owns the buffers, so one serves all the trees of a thread.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/stable_sort.hpp>
 #include <atl/detail/tree/leaf_boxes.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
 
@@ -79,7 +80,7 @@ class tree_bounds {
     const std::int32_t* steps = &values_.steps[trees.first_leaf(t)];
     std::vector<std::size_t> order(trees[t].leaves.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t leaf) { return steps[leaf]; });
+    detail::stable_sort(order, std::greater{}, [&](std::size_t leaf) { return steps[leaf]; });
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
       const std::size_t leaf = first_word_[t] * 64 + rank;
       steps_[leaf] = steps[order[rank]];
