@@ -144,7 +144,8 @@ markup plate_maps(const findings& found) {
   for (const auto& [number, wells] : plates) {
     columns += shape_of(wells, found.folder.config).columns;
     const bool is_latest = found.summary.plates.at(number).results > 0 && !std::exchange(has_results, true);
-    const bool is_large = ++count == 1 || is_latest || (count <= most_large && columns <= large_columns);
+    const bool is_large = count == 0 || is_latest || (count < most_large && columns <= large_columns);
+    ++count;
     (is_large ? large : small) += plate_figure(found, number, wells, is_large);
   }
   return html(R"(<p class="note">Newest first.{} Point at a well to see its reaction.</p>{})"
