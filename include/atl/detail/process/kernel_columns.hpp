@@ -3,18 +3,13 @@
 #include <atl/detail/process/dense.hpp>
 #include <atl/detail/process/level_comparer.hpp>
 #include <atl/detail/training_table.hpp>
+#include <atl/detail/tree/features.hpp>
 #include <atl/space/space.hpp>
 
 #include <numeric>
 #include <vector>
 
 namespace atl::detail {
-
-inline std::vector<level> all_levels(const factor& source) {
-  std::vector<level> all(source.size());
-  std::iota(all.begin(), all.end(), level{0});
-  return all;
-}
 
 // The kernel between any reactions and a fixed list of them.
 template <class Real>
