@@ -4,6 +4,8 @@
 #include <atl/batch/top_k.hpp>
 #include <atl/learner/forest.hpp>
 
+#include <benchmark/benchmark.h>
+
 #include <optional>
 
 #include "problems.hpp"
@@ -46,6 +48,9 @@ bench::row scan(const std::string& name, const problem_maker& make, const atl::f
       atl::scan_best(model, atl::ucb{}, {.candidates = candidates, .count = 96, .run = trial.run()});
     });
     trial.items(static_cast<double>(candidates.extent() * options.trees));
+    // A lookup, a difference, its conversion, and two sums: what any method must do per candidate and tree.
+    if (options.max_depth > 1)
+      trial.lane_operations(5 * static_cast<double>(candidates.extent() * options.trees));
     trial.error(bench::rmse(model, given.space, given.test));
   };
   return {"Scan " + name, body, "candidate and tree"};
@@ -65,6 +70,27 @@ bench::row search(const std::string& name, const problem_maker& make,
           }};
 }
 
+// The kernel that takes the largest share of a fit: a comparison and two sums for each pair of levels.
+void split_kernel(bench::trial& trial) {
+  namespace simd = atl::detail::simd;
+  constexpr std::size_t levels = 16;
+  constexpr std::size_t vectors = 256;
+  atl::random_engine random(1);
+  std::vector<float> values(vectors * levels * simd::lanes);
+  for (float& value : values) value = static_cast<float>(random.uniform());
+  std::vector<atl::detail::weight_and_sum> sums(levels);
+  for (auto& sum : sums)
+    sum = atl::detail::weight_and_sum{1.0F / levels, static_cast<float>(random.uniform())};
+  trial.time([&] {
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const auto row = [&](std::size_t i) { return simd::load(&values[(v * levels + i) * simd::lanes]); };
+      benchmark::DoNotOptimize(atl::detail::splits_by_pairs(sums, row));
+    }
+  });
+  trial.items(vectors * simd::lanes);
+  trial.lane_operations(3 * levels * levels * vectors * simd::lanes);
+}
+
 }  // namespace
 
 std::vector<bench::row> bench::rows() {
@@ -74,7 +100,9 @@ std::vector<bench::row> bench::rows() {
   const auto suzuki = screen({15, 12, 8, 4}, encoding::descriptors, 18, 1000);
   const auto library = screen({50'000}, encoding::fingerprints, 2048, 2000);
   const auto plain = matrix(200'000, 20, 10'000);
-  const auto huge = screen({50, 50, 40, 40, 30, 10, 5}, encoding::descriptors, 10, 1000);
+  const std::vector<std::size_t> seven{50, 50, 40, 40, 30, 10, 5};
+  const auto huge = screen(seven, encoding::descriptors, 10, 1000);
+  const auto one_hot = screen(seven, encoding::one_hot, 0, 1000);
   const atl::forest_options stumps{.max_depth = 1};
   // The peers take minutes for 100 trees on the larger sets.
   const atl::forest_options fewer{.trees = 30};
@@ -84,14 +112,17 @@ std::vector<bench::row> bench::rows() {
           fit("1,000 rows, stumps", small, stumps),
           fit("2,000 fingerprints, 30 trees", library, fewer),
           fit("a 10,000 x 20 matrix, 30 trees", plain, fewer),
+          {"Best split of 16 levels", split_kernel, "feature"},
           scan("40 x 30 x 24 x 12 x 32", small),
+          scan("60 x 45 x 50 x 35, one-hot", screen({60, 45, 50, 35}, encoding::one_hot, 0, 500)),
           scan("suzuki's shape", suzuki),
           scan("stumps", small, stumps),
           scan("fingerprints, 30 trees", library, fewer),
           scan("a matrix, 30 trees", plain, fewer),
           search("6e9", huge),
+          search("6e9, one-hot", one_hot),
           search("6e9, stumps", huge, stumps),
           on_two_threads(fit("20,000 rows, 5 factors, 30 trees", large, fewer)),
           on_two_threads(scan("40 x 30 x 24 x 12 x 32", small)),
-          on_two_threads(search("6e9", huge))};
+          on_two_threads(search("6e9, one-hot", one_hot))};
 }

@@ -8,45 +8,66 @@ from collections.abc import Iterator
 import numpy as np
 import sklearn
 from numpy.random import RandomState
+from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from harness import Data, Floats, Timing, timed
 
 REPEATS = 400
+Rows = NDArray[np.intp]
 
 
-def forest_votes(x: Floats, hit: Floats, count: int, target: Floats, random: RandomState) -> Floats:
-    """As users write it, except that a forest scores the target once and not again in every round."""
-    forest = RandomForestRegressor(count, max_depth=1, max_features="sqrt", random_state=random)
-    return np.asarray(count * forest.fit(x, hit).predict(target), dtype=np.float32)
+class UsualForest:
+    """As users write it: one forest that grows, and scores what is left in each round."""
+
+    def __init__(self, target: Floats, random: RandomState) -> None:
+        self.target = target
+        self.forest = RandomForestRegressor(
+            0, max_depth=1, max_features="sqrt", warm_start=True, random_state=random
+        )
+
+    def grow(self, count: int, x: Floats, hit: Floats) -> None:
+        self.forest.n_estimators += count
+        self.forest.fit(x, hit)
+
+    def scores(self, rows: Rows) -> Floats:
+        return np.asarray(self.forest.predict(self.target[rows]))
 
 
-def bare_votes(x: Floats, hit: Floats, count: int, target: Floats, random: RandomState) -> Floats:
-    """The least that scikit-learn can be made to do."""
-    votes = np.zeros(len(target), dtype=np.float32)
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        for _ in range(count):
-            draws = np.bincount(random.randint(len(x), size=len(x)), minlength=len(x))
-            stump = DecisionTreeRegressor(max_depth=1, max_features="sqrt", random_state=random)
-            stump.fit(x, hit, sample_weight=draws, check_input=False)
-            votes += stump.predict(target, check_input=False)
-    return votes
+class BareTrees:
+    """The least that scikit-learn can be made to do: no forest, no checks, and each tree scores once."""
+
+    def __init__(self, target: Floats, random: RandomState) -> None:
+        self.target = target
+        self.random = random
+        self.votes = np.zeros(len(target), dtype=np.float32)
+
+    def grow(self, count: int, x: Floats, hit: Floats) -> None:
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            for _ in range(count):
+                draws = np.bincount(self.random.randint(len(x), size=len(x)), minlength=len(x))
+                stump = DecisionTreeRegressor(max_depth=1, max_features="sqrt", random_state=self.random)
+                stump.fit(x, hit, sample_weight=draws, check_input=False)
+                self.votes += stump.predict(self.target, check_input=False)
+
+    def scores(self, rows: Rows) -> Floats:
+        return self.votes[rows]
 
 
 def peers(row: str, data: Data) -> Iterator[Timing]:
-    stump_votes = bare_votes if "bare trees" in row else forest_votes
     source, source_hit = data["source_x"], (data["source_y"] == 0).astype(np.float32)
     target, target_hit = data["target_x"], (data["target_y"] == 0).astype(np.float32)
 
     def hits_missed(random: RandomState) -> float:
-        votes = stump_votes(source, source_hit, 5, target, random)
+        model = BareTrees(target, random) if "bare trees" in row else UsualForest(target, random)
+        model.grow(5, source, source_hit)
         untested = np.arange(len(target))
         for round_number in range(1, 6):
-            untested = untested[np.lexsort((random.rand(len(untested)), -votes[untested].round(5)))]
+            untested = untested[np.lexsort((random.rand(len(untested)), -model.scores(untested).round(5)))]
             batch, untested = untested[:3], untested[3:]
             if round_number < 5:
-                votes += stump_votes(target[batch], target_hit[batch], 3, target, random)
+                model.grow(3, target[batch], target_hit[batch])
         return float(target_hit[untested].sum())
 
     random = RandomState(0)
