@@ -54,7 +54,9 @@ inline atl::reaction_list first_candidates(const atl::space& space, std::uint64_
   atl::reaction row(space.width());
   for (std::uint64_t left = std::min(most, atl::pool(space).extent()); left > 0; --left) {
     rows.push_back(row);
-    for (std::size_t f = row.size(); f-- > 0 && ++row[f] == space[f].size();) row[f] = 0;
+    for (std::size_t f = row.size(); f-- > 0; row[f] = 0) {
+      if (++row[f] < space[f].size()) break;
+    }
   }
   return rows;
 }

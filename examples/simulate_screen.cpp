@@ -36,7 +36,7 @@ void write_reagents(const std::filesystem::path& folder, std::size_t f, const at
     out << '\n' << name_of(f, index);
     for (const float value : levels.values(index)) out << ',' << value;
   }
-  out << std::endl;
+  out << '\n' << std::flush;
 }
 
 void write_results(const std::filesystem::path& file, const atl::observations& results) {

@@ -30,7 +30,7 @@ atl::prediction walk_trees(const atl::tree_list& trees, const atl::space& where,
       const auto& node = trees[t].nodes[static_cast<std::size_t>(at)];
       at = node.child[takes_right(where, node, row) ? 1 : 0];
     }
-    values[static_cast<Eigen::Index>(t)] = trees[t].leaves[static_cast<std::size_t>(~at)];
+    values[static_cast<Eigen::Index>(t)] = trees[t].leaves[~static_cast<std::uint32_t>(at)];
   }
   const double variance = (values - values.mean()).square().mean();
   return {values.mean(), std::sqrt(variance),
@@ -116,8 +116,8 @@ class split_auditor {
       totals all;
       for (const std::size_t row : rows)
         all = {all.weight + data_[row].weight, all.sum + data_[row].weight * data_[row].outcome};
-      worst_leaf =
-          std::max(worst_leaf, std::abs(tree_.leaves[static_cast<std::size_t>(~at)] - all.sum / all.weight));
+      worst_leaf = std::max(worst_leaf,
+                            std::abs(tree_.leaves[~static_cast<std::uint32_t>(at)] - all.sum / all.weight));
       fully_grown = fully_grown && best_gain(rows) < 1e-9;
       return;
     }

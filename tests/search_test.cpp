@@ -158,7 +158,7 @@ TEST_CASE("a search of a huge product keeps to its budget and says what it prove
   const atl::pool candidates(where, data.reactions());
   const auto pick = [&](const atl::forest_model& fitted, const auto& scorer, double budget,
                         unsigned threads) {
-    const auto picked = atl::top_k().select(
+    auto picked = atl::top_k().select(
         fitted, scorer,
         {.candidates = candidates, .count = 96, .search = {.proof_budget = budget}, .run = {threads}});
     CHECK(picked.reactions.size() == 96);

@@ -73,7 +73,7 @@ class strategy {
     const batch_type& batches = std::get<3>(policies_);
     if (needs_model()) {
       if (fitted != nullptr) {
-        batch_request rescaled = request;
+        batch_request rescaled = request;  // NOLINT(performance-unnecessary-copy-initialization)
         if constexpr (delegating_model<model_type>) {
           if (request.context.best) rescaled.context.best = fitted->rescale(*request.context.best);
         }

@@ -45,7 +45,7 @@ class random_walk {
   using reaction_set = std::multiset<atl::reaction>;
 
   static atl::space first_space(std::uint64_t seed) {
-    const atl::product_space all(mixed::factors());
+    atl::space all = atl::product_space(mixed::factors());
     if (seed % 4 < 2) return all;
     return atl::listed_space(mixed::factors(), atl::pool(all).sample(30, seed));  // few enough to run out
   }

@@ -43,7 +43,7 @@ class level_tests {
       first_test_.push_back(tests_.size());
       for (std::uint32_t& entry : std::span(by_slot).first(each.end).subspan(each.first)) {
         if (entry == unused) continue;
-        tests_.push_back({trees.nodes[entry].column, trees.nodes[entry].threshold});
+        tests_.emplace_back(trees.nodes[entry].column, trees.nodes[entry].threshold);
         entry = static_cast<std::uint32_t>(tests_.size() - 1);
       }
       std::ranges::sort(each.rest, {}, &std::pair<test, std::uint32_t>::first);
