@@ -9,6 +9,7 @@
 #include <boost/random/normal_distribution.hpp>
 
 #include <array>
+#include <charconv>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,9 +62,9 @@ void accuracy(const study& given) {
   given.print("ten folds", given.screen.rows.size(), "rmse", found.rmse());
   // What the error would be if the worst 1% of predictions were exact.
   const atl::held_out all = found.pooled();
-  std::vector<double> squares;
+  std::vector<double> squares(all.rows.size());
   for (std::size_t i = 0; i < all.rows.size(); ++i)
-    squares.push_back(std::pow(all.predicted[i].mean - all.observed[i], 2));
+    squares[i] = std::pow(all.predicted[i].mean - all.observed[i], 2);
   std::ranges::sort(squares, std::greater());
   std::fill_n(squares.begin(), squares.size() / 100, 0);
   given.print("ten folds", squares.size(), "rmse_without_worst_percent",

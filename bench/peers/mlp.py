@@ -60,13 +60,14 @@ def train(x: Tensor, y: Tensor, data: Data) -> Networks:
         for rows in torch.randperm(len(x)).tensor_split(-(-len(x) // batch)):
             optimiser.zero_grad()
             outputs = networks(x[rows], dropout)
-            torch.nn.functional.huber_loss(outputs, y[rows].expand_as(outputs), delta=0.5).backward()
+            loss = torch.nn.functional.huber_loss(outputs, y[rows].expand_as(outputs), delta=0.5)
+            torch.autograd.backward(loss)
             optimiser.step()
     return networks
 
 
 def score(outputs: Callable[[Tensor], Tensor], x: Tensor, block: int) -> None:
-    for part in x.split(block):
+    for part in torch.split(x, block):
         torch.std_mean(outputs(part), dim=0)
 
 

@@ -1,7 +1,7 @@
 #include <atl/campaign.hpp>
 #include <atl/learner.hpp>
 #include <atl/study/combinations.hpp>
-#include <atl/study/statistics.hpp>
+#include <atl/study/metrics.hpp>
 #include <atl/uncertainty.hpp>
 #include <atl/update.hpp>
 
@@ -49,9 +49,7 @@ void check_played(const std::string& name, const played_campaign& played) {
   std::set<reaction> distinct;
   for (const auto row : played.picks) distinct.emplace(row.begin(), row.end());
   CHECK(distinct.size() == 18);
-  std::vector<double> means;
-  for (const prediction& each : played.predicted) means.push_back(each.mean);
-  CHECK(correlation(means, shared_chemistry().screen().rows.outcomes()) > 0.5);
+  CHECK(correlation(means_of(played.predicted), shared_chemistry().screen().rows.outcomes()) > 0.5);
   CHECK(std::ranges::all_of(played.predicted, [](const prediction& p) { return p.uncertainty >= p.sd; }));
   CHECK(std::ranges::any_of(played.predicted, [](const prediction& p) { return p.sd > 0; }));
 }
