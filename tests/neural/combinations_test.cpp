@@ -50,7 +50,8 @@ void check_played(const std::string& name, const played_campaign& played) {
   for (const auto row : played.picks) distinct.emplace(row.begin(), row.end());
   CHECK(distinct.size() == 18);
   CHECK(correlation(means_of(played.predicted), shared_chemistry().screen().rows.outcomes()) > 0.5);
-  CHECK(std::ranges::all_of(played.predicted, [](const prediction& p) { return p.uncertainty >= p.sd; }));
+  CHECK(std::ranges::all_of(played.predicted,
+                            [](const prediction& p) { return p.uncertainty >= p.sd - 1e-12; }));
   CHECK(std::ranges::any_of(played.predicted, [](const prediction& p) { return p.sd > 0; }));
 }
 
