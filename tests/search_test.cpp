@@ -136,11 +136,18 @@ TEST_CASE("the scan and branch and bound find the highest scores") {
     atl::batch_request request{.candidates = candidates, .count = 30, .seed = seed};
     atl::leaderboard from_nothing(30, seed);
     CHECK(atl::prove_best(model, scorer, request, from_nothing, 30));
+    atl::leaderboard from_sample(30, seed);
+    const auto sample = candidates.sample(1500, seed);
+    const auto scores = scores_of(model, scorer, where, sample);
+    for (std::size_t i = 0; i < sample.size(); ++i)
+      from_sample.offer(scores[i], sample[i], [](atl::reaction_view) { return true; });
+    CHECK(atl::prove_best(model, scorer, request, from_sample, 30));
     const auto scanned = atl::top_k().select(model, scorer, request);
     request.search.scan_budget = 0;
     const auto searched = atl::top_k().select(model, scorer, request);
     CHECK(searched.proven);
-    for (const auto& rows : {from_nothing.reactions(), scanned.reactions, searched.reactions}) {
+    for (const auto& rows :
+         {from_nothing.reactions(), from_sample.reactions(), scanned.reactions, searched.reactions}) {
       CHECK(distinct_candidates(rows, candidates));
       CHECK(scores_of(model, scorer, where, rows) == expected);
     }
@@ -170,6 +177,11 @@ TEST_CASE("a search of a huge product keeps to its budget and says what it prove
   CHECK(exact.proven);
   CHECK((exact.reactions == pick(model, atl::greedy{}, 30, 2).reactions));
   CHECK_FALSE(pick(model, atl::greedy{}, 0, 1).proven);
+  // Bounds are cut short only where the sd is not wanted, so this takes the other path to the same scores.
+  const auto uncut = pick(model, atl::ucb{.beta = 1e-30}, 30, 1);
+  CHECK(uncut.proven);
+  CHECK(scores_of(model, atl::greedy{}, where, uncut.reactions) ==
+        scores_of(model, atl::greedy{}, where, exact.reactions));
   const auto loose = pick(model, atl::variance{}, 0.02, 1);
   CHECK_FALSE(loose.proven);
   CHECK((loose.reactions == pick(model, atl::variance{}, 0.02, 2).reactions));

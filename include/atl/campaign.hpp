@@ -296,16 +296,19 @@ class campaign {
     const observations& all = records_.results;
     const std::size_t f = per ? space().index_of(*per) : 0;
     std::vector<std::size_t> rows;
+    rows.reserve(all.size());
     for (std::size_t row = 0; row < all.size(); ++row) {
       if (all[row].source == 0 && (!per || candidates.levels()[f].contains(all.reactions()[row][f])))
         rows.push_back(row);
     }
     const auto kept = std::min<std::ptrdiff_t>(std::ssize(rows), 16);
-    std::ranges::partial_sort(rows, rows.begin() + kept, [&](std::size_t a, std::size_t b) {
+    const auto better = [&](std::size_t a, std::size_t b) {
       if (all[a].outcome == all[b].outcome) return precedes(all.reactions()[a], all.reactions()[b]);
       return (all[a].outcome > all[b].outcome) != options_.minimize;
-    });
+    };
+    std::ranges::nth_element(rows, rows.begin() + kept, better);
     rows.resize(static_cast<std::size_t>(kept));
+    std::ranges::sort(rows, better);
     return options_.minimize ? negated(all.select(rows)) : all.select(rows);
   }
 

@@ -94,7 +94,7 @@ class branch_and_bound {
     frames[0].reachable = bounds_.root();
     for (std::size_t d = 0; d < work.start.depth; ++d)
       bounds_.fix(frames[d].reachable, order_[d], row[order_[d]], frames[d + 1].reachable);
-    descend(work, frames, work.start.depth, board);
+    descend(work, frames, work.start.depth, HUGE_VAL, board);
     if (work.complete.empty()) return;
     const estimates out = frames[0].buffer.resize(work.complete.size(), with_sd_);
     predictor_(work.complete, out);
@@ -104,11 +104,17 @@ class branch_and_bound {
                 [&](reaction_view found) { return !known.contains_sorted(found); });
   }
 
-  void descend(task& work, std::vector<frame>& frames, std::size_t depth, const leaderboard& board) const {
+  void descend(task& work, std::vector<frame>& frames, std::size_t depth, double ceiling,
+               const leaderboard& board) const {
     const std::size_t f = order_[depth];
     const level_set& set = request_.candidates.levels()[f];
     const estimates limits = frames[depth].buffer.resize(request_.candidates.space()[f].size(), with_sd_);
-    bounds_.bound(frames[depth].reachable, f, limits);
+    // Where the score is the mean, or less, a mean up to the threshold needs no exact bound.
+    const bool by_mean =
+        !with_sd_ && board.full() &&
+        acquire(scorer_, board.threshold(), 0, request_.context, work.start.levels) <= board.threshold();
+    bounds_.bound(frames[depth].reachable, f, limits, by_mean ? ceiling : HUGE_VAL,
+                  by_mean ? board.threshold() : 0);
     ++work.spent;
     reaction& row = work.start.levels;
     for (std::size_t i = 0; i < set.size(); ++i) {
@@ -122,7 +128,7 @@ class branch_and_bound {
         work.unfinished.push_back({row, depth + 1, bound});
       } else {
         bounds_.fix(frames[depth].reachable, f, value, frames[depth + 1].reachable);
-        descend(work, frames, depth + 1, board);
+        descend(work, frames, depth + 1, limits.mean[value], board);
       }
     }
   }

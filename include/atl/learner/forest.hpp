@@ -59,6 +59,10 @@ class forest {
                                  const fit_context& context) const {
     detail::require(!data.empty(), "forest: there are no results to fit");
     where.check(data.reactions());
+    const double first = data[0].outcome;
+    if (std::ranges::all_of(data.results(), [&](const result& each) { return each.outcome == first; }))
+      return forest_model(
+          {.leaves = std::vector(trees(), first), .node_ends = std::vector<std::size_t>(trees())});
     detail::tree_data tables(where, data, options_.one_hot);
     for (auto& table : tables.factors) {
       if (!options_.extra_trees) table.rank_columns(context.run);

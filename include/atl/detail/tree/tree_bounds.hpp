@@ -47,7 +47,7 @@ class tree_bounds {
 
   // About the nanoseconds that one call of `bound` takes.
   [[nodiscard]] double cost(bool with_sd) const {
-    return values_.trees * (with_sd ? 120 : 40) + static_cast<double>(live_.size());
+    return values_.trees * (with_sd ? 120 : 25) + static_cast<double>(live_.size());
   }
 
   void fix(const state& parent, std::size_t f, level value, state& child) const {
@@ -62,19 +62,29 @@ class tree_bounds {
   }
 
   // For each level of factor `f`, upper bounds of the mean and, if wanted, the sd, once that level is fixed
-  // too.
-  void bound(const state& reachable, std::size_t f, estimates out) const {
+  // too. `ceiling` is the bound of the mean before that, and a mean that cannot pass `floor` is given as
+  // `floor`.
+  void bound(const state& reachable, std::size_t f, estimates out, double ceiling, double floor) const {
+    const double room = ceiling - floor + 1e-15 * (std::abs(ceiling) + std::abs(floor));
+    const double steps = std::clamp(room / values_.step * values_.trees + 2, 0.0, 0x1p31 - 1);
+    const cutoff limit{floor, static_cast<std::int32_t>(steps)};
     for (std::size_t word = 0; word < offsets_[f + 1] - offsets_[f]; ++word) {
       const std::size_t count = std::min<std::size_t>(64, out.mean.size() - word * 64);
       if (count <= 32) {
-        bound_levels<32 / simd::lanes>(reachable, offsets_[f] + word, word * 64, count, out);
+        bound_levels<32 / simd::lanes>(reachable, offsets_[f] + word, word * 64, count, limit, out);
       } else {
-        bound_levels<64 / simd::lanes>(reachable, offsets_[f] + word, word * 64, count, out);
+        bound_levels<64 / simd::lanes>(reachable, offsets_[f] + word, word * 64, count, limit, out);
       }
     }
   }
 
  private:
+  // A level is given up once it has fallen more than `slack` steps short of the best leaves.
+  struct cutoff {
+    double floor;
+    std::int32_t slack;
+  };
+
   void add_tree(const tree_list& trees, std::size_t t, const std::vector<std::uint64_t>& boxes) {
     const std::size_t size = offsets_.back();
     const std::int32_t* steps = &values_.steps[trees.first_leaf(t)];
@@ -103,13 +113,13 @@ class tree_bounds {
     }
   }
 
-  // Each level gets the value of the first reachable leaf, from the top or the bottom, whose box has it.
+  // Each `open` level gets the value of the first reachable leaf, from the top or the bottom, whose box has
+  // it. `top` is raised to each value on the way.
   template <std::size_t Vectors, bool FromTop>
-  std::array<simd::ints, Vectors> extremes(const state& reachable, std::size_t t,
-                                           std::size_t box_word) const {
+  std::array<simd::ints, Vectors> extremes(const state& reachable, std::size_t t, std::size_t box_word,
+                                           std::uint64_t open, std::int32_t& top) const {
     std::array<simd::ints, Vectors> found{};
     const std::uint64_t* boxes = &boxes_[box_word * steps_.size()];
-    std::uint64_t open = allowed_[box_word];
     for (std::size_t i = first_word_[t]; open != 0 && i < first_word_[t + 1]; ++i) {
       const std::size_t w = FromTop ? i : first_word_[t] + first_word_[t + 1] - 1 - i;
       for (std::uint64_t word = reachable[w]; word != 0 && open != 0;) {
@@ -118,6 +128,7 @@ class tree_bounds {
         word = FromTop ? word & (word - 1) : word ^ std::uint64_t{1} << bit;
         const std::uint64_t levels = boxes[w * 64 + bit] & open;
         open ^= levels;
+        top = std::max(top, steps_[w * 64 + bit]);
         const simd::ints value = simd::broadcast(steps_[w * 64 + bit]);
 #pragma GCC unroll 16
         for (std::size_t v = 0; v < Vectors; ++v)
@@ -129,7 +140,7 @@ class tree_bounds {
 
   template <std::size_t Vectors>
   void bound_levels(const state& reachable, std::size_t box_word, std::size_t first, std::size_t count,
-                    estimates out) const {
+                    cutoff limit, estimates out) const {
     const std::size_t trees = first_word_.size() - 1;
     std::array<simd::ints, Vectors> highs{};
     std::array<simd::ints, Vectors> lows{};
@@ -137,16 +148,25 @@ class tree_bounds {
       std::array<simd::ints, Vectors> low, high;
     };
     std::vector<range> ranges(out.sd.empty() ? 0 : trees);
-    for (std::size_t t = 0; t < trees; ++t) {
-      const auto high = extremes<Vectors, true>(reachable, t, box_word);
+    std::uint64_t open = allowed_[box_word];
+    std::int32_t needed = -limit.slack;
+    for (std::size_t t = 0; t < trees && open != 0; ++t) {
+      std::int32_t top = 0;
+      const auto high = extremes<Vectors, true>(reachable, t, box_word, open, top);
+      needed += top;
 #pragma GCC unroll 16
-      for (std::size_t v = 0; v < Vectors; ++v) highs[v] += high[v];
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        highs[v] += high[v];
+        const simd::ints short_of = highs[v] < needed;
+        open &= ~(std::uint64_t{simd::overlap(short_of, short_of)} << v * simd::lanes);
+      }
       if (ranges.empty()) continue;
-      ranges[t] = {extremes<Vectors, false>(reachable, t, box_word), high};
+      ranges[t] = {extremes<Vectors, false>(reachable, t, box_word, open, top), high};
       for (std::size_t v = 0; v < Vectors; ++v) lows[v] += ranges[t].low[v];
     }
     for (std::size_t i = 0; i < count; ++i)
-      out.mean[first + i] = values_.mean(highs[i / simd::lanes][i % simd::lanes]);
+      out.mean[first + i] =
+          test_bit(&open, i) ? values_.mean(highs[i / simd::lanes][i % simd::lanes]) : limit.floor;
     // The variance is at most the mean squared distance from any centre; the margin covers rounding in the
     // scan.
     const auto per_tree = static_cast<float>(1 / values_.trees);

@@ -25,6 +25,7 @@ class tree_builder {
     samples_.reserve(data.rows.size());
     spare_.resize(data.rows.size());
     grown_.reserve(8);
+    pending_.reserve(8);
   }
 
   void grow(std::uint64_t seed, tree_list& into) {
