@@ -17,6 +17,7 @@ endfunction()
 atl_add_bench(machine NATIVE_ONLY)
 
 atl_add_bench(forest)
+atl_add_bench(library)
 if(ATL_BUILD_CLI)
   atl_add_bench(mlp)
   target_link_libraries(bench-mlp PRIVATE atl-screen)

@@ -112,6 +112,7 @@ void add_backtest(CLI::App& app) {
   add_whole(command, "--rounds", given->rounds, 0, limits::rounds, "Rounds after round 0 (default: 7)");
   add_whole(command, "--repeats", given->repeats, 1, limits::repeats,
             "Replays to average over (default: 20)");
+  command.add_flag("--forecast", given->forecasts, "Add what atl status would have expected of each round");
   add_path(command, "--trace", given->trace, "Write the rows picked to this CSV file");
   add_path(command, "--report", given->report, "Write the learning curves to this HTML file");
   command.callback([given, sources] {

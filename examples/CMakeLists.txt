@@ -25,6 +25,9 @@ if(ATL_BUILD_BENCHMARKS)
 endif()
 
 if(ATL_BUILD_CLI)
+  atl_add_example(virtual_screen)
+  target_link_libraries(example-virtual_screen PRIVATE atl-rdkit)
+
   add_executable(example-eyke2020 eyke2020.cpp)
   target_link_libraries(example-eyke2020 PRIVATE atl-screen)
   add_test(NAME example-eyke2020-screen COMMAND simulate-screen eyke2020)

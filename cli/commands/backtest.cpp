@@ -29,6 +29,9 @@ std::string metrics_csv(const backtest_arguments& arguments, std::span<const bac
                                                                           {"best", &round_score::best}};
   if (arguments.aim == goal::map)
     metrics.insert(metrics.end(), {{"rmse", &round_score::rmse}, {"rmse_all", &round_score::rmse_all}});
+  if (arguments.forecasts)
+    metrics.insert(metrics.end(), {{"expected_hits", &round_score::expected_hits},
+                                   {"expected_best", &round_score::expected_best}});
   csv_writer out;
   out.text("strategy").text("round").text("experiments").text("metric").text("mean").text("sem").end_row();
   for (std::size_t s = 0; s < results.size(); ++s) {
@@ -98,6 +101,7 @@ void run_backtest(const backtest_arguments& arguments) {
       .repeats = arguments.repeats,
       .hit = arguments.hit,
       .errors = arguments.aim == goal::map,
+      .forecasts = arguments.forecasts,
       .seed = replay.seed,
       .run = bar.run(replay.threads)};
   std::vector<backtest_result> results;

@@ -30,6 +30,7 @@ struct backtest_arguments {
   std::size_t batch = 24;
   std::size_t rounds = 7;
   std::size_t repeats = 20;
+  bool forecasts = false;
   std::filesystem::path trace, report;
 };
 

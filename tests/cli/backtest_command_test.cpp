@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "catch.hpp"
@@ -54,6 +55,29 @@ TEST_CASE_METHOD(small_screen, "the metrics of a backtest follow from the rows i
   CHECK(rows[4].at("experiments") == "10");
   CHECK(std::stod(rows[4].at("mean")) == Approx(hits));
   CHECK(std::stod(rows[5].at("mean")) == Approx(best));
+}
+
+TEST_CASE_METHOD(small_screen, "the forecast of a plate is near what the plate brings") {
+  const double height = GENERATE(40, 100);  // The second crowds under the ceiling of a yield.
+  std::string text = "heat,time,loading,yield\n";
+  for (int i = 0; i < 1000; ++i) {
+    const int heat = i % 10, time = i / 10 % 10, loading = i / 100;
+    const double distance = std::hypot(heat - 7, time - 0.5 * heat, 0.6 * (loading - 3));
+    const double noise = 2 * std::sin(i * i);
+    text += fmt::format("{},{},{},{:.2f}\n", heat, time, loading,
+                        std::min(100.0, height * std::exp(-distance * distance / 12) + noise));
+  }
+  write("screen.csv", text);
+  std::map<std::string, std::vector<double>> curves;
+  for (const auto& row : records(backtest({"--forecast", "--batch", "12", "--rounds", "4"}).out))
+    curves[row.at("metric")].push_back(std::stod(row.at("mean")));
+  for (const std::string metric : {"hits", "best"}) {
+    const auto &found = curves.at(metric), &expected = curves.at("expected_" + metric);
+    CAPTURE(height, metric, found, expected);
+    CHECK(expected.front() == found.front());
+    // Within 40% over four plates is enough to decide whether to run them.
+    CHECK(expected.back() - found.front() == Approx(found.back() - found.front()).epsilon(0.4));
+  }
 }
 
 TEST_CASE_METHOD(small_screen, "mapping adds the errors, for each strategy") {

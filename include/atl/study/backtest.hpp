@@ -2,6 +2,7 @@
 
 #include <atl/campaign.hpp>
 #include <atl/detail/stable_sort.hpp>
+#include <atl/study/forecast.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>
 
@@ -22,6 +23,7 @@ struct backtest_options {
   std::optional<double> hit{};
   bool errors =
       false;  ///< Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
+  bool forecasts = false;        ///< Whether to add up `expected_hits` and `expected_best`.
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
   std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
   execution run{};               ///< Threads, progress and cancellation.
@@ -33,6 +35,9 @@ struct round_score {
   double best = 0;      ///< The best outcome found.
   double rmse = 0;      ///< The error on the rows not yet run; 0 once there is none.
   double rmse_all = 0;  ///< The error on all rows, counting those run as exact.
+  /// What `hits` would be if each round had brought its `forecast`. A round without one counts as it came.
+  double expected_hits = 0;
+  double expected_best = 0;  ///< The same for `best`.
 };
 
 /// One pass of a strategy over a screen.
@@ -116,10 +121,12 @@ class replayer {
       require(wells.size() == count, "backtest: the strategy picked the wrong number of reactions");
       for (const auto row : wells) played.picks.push_back(take(row, done, random));
       const observations found = screen_.rows.select(std::span(played.picks).last(count));
+      const round_score before = score;
       for (const result& each : found.results()) {
         score.hits += is_hit(each.outcome, outline_.hit, screen_.minimize) ? 1 : 0;
         if (is_hit(each.outcome, score.best, screen_.minimize)) score.best = each.outcome;
       }
+      if (options_.forecasts) add_forecast(forecast(loop, wells.reactions, outline_.hit, run), before, score);
       loop.tell(found, wells.number);
       if (options_.errors) measure_errors(loop.predict(*space_.listed(), run), done, score);
       played.scores.push_back(score);
@@ -139,6 +146,13 @@ class replayer {
     require(chosen < sorted.size(), "backtest: the strategy picked a reaction that is no candidate");
     done[chosen] = true;
     return order_[chosen];
+  }
+
+  void add_forecast(const std::optional<plate_forecast>& next, const round_score& before,
+                    round_score& score) const {
+    score.expected_hits += next ? next->expected_hits : score.hits - before.hits;
+    score.expected_best =
+        next ? before.expected_best + (screen_.minimize ? -1 : 1) * next->expected_gain : score.best;
   }
 
   void measure_errors(const std::vector<prediction>& predictions, const std::vector<bool>& done,

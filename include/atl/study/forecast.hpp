@@ -30,19 +30,45 @@ struct plate_forecast {
   [[nodiscard]] bool promises_insight() const { return wells > 0 && mean_sd >= 0.25 * outcome_sd; }
 };
 
-/// Forecasts the plate that `loop.ask(wells, how)` would give. `hit` defaults to `default_hit` of the results
-/// so far. Nothing until this screen has two different outcomes.
+namespace detail {
+
+// A model's normal errors miss both the crowding under a ceiling and rare winners. So the model only says how
+// many wells will join the best few results; the spacing of those, as an exponential tail, says how far they
+// reach.
+inline double expected_gain(std::vector<double> outcomes, const std::vector<prediction>& wells, double sign) {
+  for (double& each : outcomes) each *= sign;
+  std::ranges::sort(outcomes, std::greater{});
+  const std::size_t few = std::min<std::size_t>(5, outcomes.size() - 1);
+  double excess = 0, joining = 0, foreseen = 0;
+  for (std::size_t i = 0; i < few; ++i) excess += outcomes[i] - outcomes[few];
+  for (const prediction& each : wells) {
+    const double margin = sign * each.mean - outcomes[few];
+    joining += each.uncertainty > 0 ? normal_cdf(margin / each.uncertainty) : static_cast<double>(margin > 0);
+    foreseen = std::max(foreseen, sign * each.mean - outcomes[0]);
+  }
+  const auto count = static_cast<double>(few);
+  const double gain = std::max(foreseen, excess / count * std::log1p(joining / count));
+  // Most outcomes are percentages, so the gain fades towards 100, or 0 when minimising, unless one is past
+  // it.
+  const double room = (sign > 0 ? 100 : 0) - outcomes[0];
+  if (room < 0) return gain;
+  return room > 0 ? -room * std::expm1(-gain / room) : 0;
+}
+
+}  // namespace detail
+
+/// Forecasts the reactions `wells`. `hit` defaults to `default_hit` of the results so far. Nothing until this
+/// screen has two different outcomes.
 template <class Strategy>
-std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, std::size_t wells,
-                                       std::optional<double> hit = {}, const ask_options& how = {}) {
+std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_span wells,
+                                       std::optional<double> hit = {}, const execution& run = {}) {
   const observations results = loop.results();
   const auto outcomes = results.outcomes();
   const double spread = summarize(outcomes).sd;
   if (spread == 0) return std::nullopt;
   const bool minimize = loop.options().minimize;
   const double sign = minimize ? -1 : 1;
-  const double best = minimize ? std::ranges::min(outcomes) : std::ranges::max(outcomes);
-  const auto predictions = loop.predict(loop.preview(wells, how), how.run);
+  const auto predictions = loop.predict(wells, run);
   plate_forecast next{
       .wells = predictions.size(), .hit = hit ? *hit : default_hit(outcomes, minimize), .outcome_sd = spread};
 
@@ -56,13 +82,18 @@ std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, std::size
     const double as_class = share * reaches(high, 0, next.hit) + (1 - share) * reaches(low, 0, next.hit);
     next.expected_hits += results.binary() ? as_class : reaches(each.mean, each.uncertainty, next.hit);
     next.mean_sd += each.sd * each.sd / static_cast<double>(predictions.size());
-    // The wells of a plate are alike and their errors go together, so the most promising one stands for all.
-    if (!results.binary())
-      next.expected_gain =
-          std::max(next.expected_gain, detail::positive_part(sign * (each.mean - best), each.uncertainty));
   }
+  if (!results.binary()) next.expected_gain = detail::expected_gain(outcomes, predictions, sign);
   next.mean_sd = std::sqrt(next.mean_sd);
   return next;
+}
+
+/// Forecasts the plate that `loop.ask(wells, how)` would give.
+template <class Strategy>
+std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, std::size_t wells,
+                                       std::optional<double> hit = {}, const ask_options& how = {}) {
+  if (summarize(loop.results().outcomes()).sd == 0) return std::nullopt;
+  return forecast(loop, loop.preview(wells, how).reactions, hit, how.run);
 }
 
 }  // namespace atl
