@@ -1,5 +1,7 @@
 // The commands that print predictions: suggest and predict.
 
+#include <set>
+
 #include "campaign/layout.hpp"
 #include "campaign/loop.hpp"
 #include "commands/commands.hpp"
@@ -53,6 +55,18 @@ void save_plate(const fs::path& plate_file, std::string_view plate, const fs::pa
   }
 }
 
+/// Easy to overlook: with one temperature a plate, a control keeps the whole campaign at its temperature.
+void say_pinned_factors(const campaign_folder& folder) {
+  for (const auto& [f, most] : folder.config.max_levels) {
+    std::set<level> used;
+    for (const auto& each : folder.controls) used.insert(each.levels[f]);
+    const auto& levels = folder.space[f];
+    if (used.size() == most && levels.size() - levels.retired().size() > most)
+      say(fmt::format("The controls use up max_levels of {0}, so no plate can try another {0}.",
+                      levels.name()));
+  }
+}
+
 reaction_list every_candidate(const space& where) {
   const pool candidates(where);
   if (const auto count = candidates.count(); count > limits::listed_predictions)
@@ -84,6 +98,7 @@ void run_suggest(const folder_options& options, std::size_t batch) {
   const auto stock_file = folder.path / "stocks" / fmt::format("stocks-{:03}.csv", picks.number);
   save_plate(plate_file, plate_csv(folder, picks.number, wells, loop, run), stock_file,
              stock_list(folder, wells));
+  say_pinned_factors(folder);
   if (wells.size() < batch)
     say(fmt::format("Only {} left, so the plate has fewer wells than asked for.",
                     count_of(picks.size(), "new reaction")));

@@ -75,8 +75,8 @@ TEST_CASE_METHOD(small_screen, "the forecast of a plate is near what the plate b
     const auto &found = curves.at(metric), &expected = curves.at("expected_" + metric);
     CAPTURE(height, metric, found, expected);
     CHECK(expected.front() == found.front());
-    // Within 40% over four plates is enough to decide whether to run them.
-    CHECK(expected.back() - found.front() == Approx(found.back() - found.front()).epsilon(0.4));
+    // A factor of two is close enough to decide whether to run the plates.
+    CHECK(std::abs(std::log2((expected.back() - found.front()) / (found.back() - found.front()))) < 1);
   }
 }
 

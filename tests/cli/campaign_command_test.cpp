@@ -215,6 +215,20 @@ TEST_CASE_METHOD(example_campaign, "with per, every level has its share and its 
   CHECK(reported.size() == 5);
 }
 
+TEST_CASE_METHOD(example_campaign, "controls that leave no room for another level are pointed out") {
+  append("campaign.toml", R"(
+    [plate]
+    max_levels = { temperature = 1, base = 2 }
+    [[control]]
+    well = "A1"
+    ligand = "PPh3"
+    base = "CsF"
+    solvent = "DMF"
+    temperature = 70)");
+  CHECK_THAT(run_atl({"suggest", path(), "--batch", "6"}).err,
+             mentions("another temperature") && !mentions("another base"));
+}
+
 TEST_CASE("the order of rows and files, and the number of threads, never change a plate") {
   const example_campaign one, two;
   auto plate = one.suggest(24);
