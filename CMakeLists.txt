@@ -14,7 +14,7 @@ option(ATL_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ATL_NATIVE "Tune this project's own programs for the building machine" OFF)
 option(ATL_WERROR "Treat warnings in this project's own programs as errors" OFF)
 option(ATL_TIDY "Add the target that runs clang-tidy" OFF)
-set(ATL_SIDE_FLAGS "" CACHE STRING "More flags for the examples and benchmarks; -O0 builds them sooner")
+set(ATL_SIDE_FLAGS "" CACHE STRING "More flags for the small examples and the benchmarks; -O0 builds them sooner")
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)

@@ -18,37 +18,6 @@ function(atl_inherit_flags unit directory)
   endforeach()
 endfunction()
 
-# Sets `result` to the text that adds `source` to a joined unit. So that the names of different programs do not
-# clash, a source goes into a namespace of its own, after its headers, unless it opens a named one.
-function(atl_joinable source result)
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-  string(MAKE_C_IDENTIFIER ${name} name)
-  set(text "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
-  file(STRINGS ${source} adds_to_namespace REGEX "^(namespace [A-Za-z_:0-9]+ {|template <>)")
-  if(NOT adds_to_namespace)
-    set(headers "")
-    get_filename_component(folder ${source} DIRECTORY)
-    file(STRINGS ${source} directives REGEX "^#(include|if|el|endif|define CATCH_)")
-    foreach(line IN LISTS directives)
-      if(line MATCHES "^#include \"(.*)\"")
-        if(EXISTS ${folder}/${CMAKE_MATCH_1})
-          set(line "#include \"${folder}/${CMAKE_MATCH_1}\"")
-        endif()
-      endif()
-      string(APPEND headers "${line}\n")
-    endforeach()
-    file(STRINGS ${source} defines_rows REGEX " bench::rows\\(\\) {")
-    if(defines_rows)  # the entry point of a benchmark
-      set(text "namespace bench { using namespace ::bench; std::vector<row> rows(); }\n${text}")
-    endif()
-    set(text "${headers}namespace ${name} {\n${text}}\n")
-  endif()
-  foreach(entry_point main LLVMFuzzerTestOneInput)
-    set(text "#define ${entry_point} ${name}_entry\n${text}#undef ${entry_point}\n")
-  endforeach()
-  set(${result} "${text}" PARENT_SCOPE)
-endfunction()
-
 # atl_tidy_unit(NAME SOURCE...) adds the target tidy-NAME.
 function(atl_tidy_unit name)
   set(joined "")
@@ -61,7 +30,7 @@ function(atl_tidy_unit name)
   target_sources(atl-tidy-units PRIVATE ${unit})
   add_custom_target(tidy-${name} VERBATIM
     COMMAND ${ATL_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
-            --extra-arg=-w ${unit})
+            --extra-arg=-Wno-error ${unit})
   add_dependencies(tidy tidy-${name})
 endfunction()
 
@@ -69,7 +38,9 @@ add_custom_target(tidy)
 # Never built: it puts the units and their flags into compile_commands.json.
 add_library(atl-tidy-units OBJECT EXCLUDE_FROM_ALL)
 set_target_properties(atl-tidy-units PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS ON)
-target_link_libraries(atl-tidy-units PRIVATE atl-own)
+target_link_libraries(atl-tidy-units PRIVATE atl-own atl-rdkit)
+# The other flags are for the compiler of the build, which need not be clang. A renamed `main` may lack a return.
+target_compile_options(atl-tidy-units PRIVATE -Wno-unknown-warning-option -Wno-deprecated-declarations -Wno-return-type)
 foreach(directory cli examples tests bench)
   atl_inherit_flags(atl-tidy-units ${PROJECT_SOURCE_DIR}/${directory})
 endforeach()

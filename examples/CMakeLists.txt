@@ -1,8 +1,6 @@
 add_executable(simulate-screen simulate_screen.cpp)
 target_link_libraries(simulate-screen PRIVATE atl-own)
 
-add_compile_options(${ATL_SIDE_FLAGS})
-
 # atl_add_example(NAME) builds NAME.cpp as example-NAME. An example checks its own result, so it is also a test.
 function(atl_add_example name)
   add_executable(example-${name} ${name}.cpp)
@@ -16,9 +14,27 @@ if(MPI_CXX_FOUND)
   atl_add_mpi_test(example-mpi example-mpi)
 endif()
 
-foreach(name quickstart guide controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
-  atl_add_example(${name})
-endforeach()
+atl_add_example(quickstart)
+set(small_examples
+  guide controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
+if(CMAKE_UNITY_BUILD)
+  # As one program, which runs the example that its argument names, they compile the library once.
+  foreach(name IN LISTS small_examples)
+    atl_joinable(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp text)
+    string(APPEND joined "${text}")
+    string(APPEND calls "  if (name == \"${name}\") return examples_${name}_cpp::examples_${name}_cpp_entry();\n")
+    add_test(NAME example-${name} COMMAND example-joined ${name})
+  endforeach()
+  file(CONFIGURE OUTPUT joined.cpp @ONLY
+    CONTENT "${joined}int main(int, char** argv) {\n  const std::string name = argv[1];\n${calls}  return 2;\n}\n")
+  add_executable(example-joined ${CMAKE_CURRENT_BINARY_DIR}/joined.cpp)
+  target_link_libraries(example-joined PRIVATE atl-own)
+  target_compile_options(example-joined PRIVATE ${ATL_SIDE_FLAGS})
+else()
+  foreach(name IN LISTS small_examples)
+    atl_add_example(${name})
+  endforeach()
+endif()
 if(ATL_BUILD_BENCHMARKS)
   add_executable(example-benchmark_policy benchmark_policy.cpp)
   target_link_libraries(example-benchmark_policy PRIVATE atl-own benchmark::benchmark)
