@@ -72,7 +72,7 @@ def cells(row: Row, area: dict[str, Row], peaks: dict[str, float]) -> list[str]:
         rivals = [run.per_item if run else None for run in (other.native, other.portable)]
     errors = [row.native.counters.get("error"), peers[0][2] if peers else None]
     shares = [
-        f"{row.native.counters[kind] / row.native.seconds / peak:.0%}"
+        f"{100 * row.native.counters[kind] / row.native.seconds / peak:.2g}%"
         for kind, peak in peaks.items()
         if kind in row.native.counters
     ]
