@@ -95,6 +95,10 @@ class plate_reader {
   }
 
   void read_sheet(const fs::path& file, const table& sheet) {
+    // Results pasted beside the blank column, under "Yield (%)" say, would otherwise be passed over.
+    if (std::ranges::count(sheet.headings(), fold_heading(config_.outcome), fold_heading) > 1)
+      refuse("{}: several columns could be {}; keep the results in one and rename the others", sheet.origin(),
+             in_quotes(config_.outcome));
     const row_reader reader(sheet, books_, sheet.require(config_.outcome), &config_.read_as);
     const auto plate_column = sheet.find("plate"), well_column = sheet.find("well");
     plate_sheet read{.file_name = clean_text(file.filename().string()).value_or("")};

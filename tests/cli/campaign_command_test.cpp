@@ -265,6 +265,21 @@ TEST_CASE_METHOD(example_campaign, "predict lists every candidate, or the best t
   }
 }
 
+TEST_CASE_METHOD(example_campaign, "a campaign learns from a cached compound library") {
+  std::string library = "name,smiles\n";
+  for (int i = 0; i < 5000; ++i) library += fmt::format("Z{},{}\n", i, i % 10 == 0 ? "CCN" : "CCO");
+  write("library.csv", library);
+  write("campaign.toml", "format = 1\noutcome = \"yield\"\n[factors]\ncompound = \"library.csv\"\n");
+  std::string results = "plate,well,yield\n";
+  for (const auto& row : suggest(96))
+    results += fmt::format("1,{},{}\n", row.at("well"), row.at("compound").ends_with('0') ? 80 : 10);
+  write("plates/docked.csv", results);
+  CHECK_FALSE(list("cache").empty());
+  const auto second = suggest(24);
+  CHECK(distinct(second, "compound") == 24);
+  for (const auto& row : second) CHECK(row.at("compound").ends_with('0'));
+}
+
 TEST_CASE_METHOD(example_campaign, "a huge space needs --top") {
   for (const auto* name : {"a", "b", "c", "d", "e"})
     append("campaign.toml", fmt::format("{} = [1, 2, 3, 4, 5, 6, 7, 8]\n", name));

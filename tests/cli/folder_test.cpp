@@ -85,6 +85,7 @@ TEST_CASE_METHOD(bench, "rows that cannot be reconciled are refused with their p
       {"plate,well,area\n1,A2,5\n", "no column is called \"yield\""},
       {"ligand,yield\nXPhos,5\n", "there is no \"heat\""},
       {"ligand,heat,yield\nXPhso,25,5\n", R"(row 2: unknown ligand "XPhso"; the nearest name is "XPhos")"},
+      {"plate,well,yield,Yield (%)\n1,A2,,5\n", "several columns could be \"yield\""},
       {"plate,well,yield\n1,A2,05-Mar\n", "turned one into a date"},
       {"plate,well,yield\n1,A2,12.05.2026\n", "turned one into a date"},
       {"plate,well,yield\n1,A2,n.d.\n", "read_as = { \"n.d.\" = 0 }"},
