@@ -215,6 +215,14 @@ TEST_CASE_METHOD(example_campaign, "with per, every level has its share and its 
   CHECK(reported.size() == 5);
 }
 
+TEST_CASE_METHOD(example_campaign, "equal results have no spread and give no forecast") {
+  const std::string row = "PPh3,CsF,DMF,70,0.1\n";
+  write("plates/hand.csv", "ligand,base,solvent,temperature,yield\n" + row + row + row);
+  const auto now = status();
+  CHECK(now["best"][0]["sd"] == 0);
+  CHECK(now["next_plate"].is_null());
+}
+
 TEST_CASE_METHOD(example_campaign, "controls that leave no room for another level are pointed out") {
   append("campaign.toml", R"(
     [plate]

@@ -19,6 +19,8 @@ struct summary {
 /// The mean of `values` with its spread.
 inline summary summarize(std::span<const double> values) {
   if (values.empty()) return {};
+  // Rounding would give equal values a spread.
+  if (std::ranges::min(values) == std::ranges::max(values)) return {values.front()};
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
