@@ -75,9 +75,9 @@ class chemistry {
     std::vector<property> axes(width);
     for (auto& axis : axes) axis = {2 * random.uniform() - 1, 2 * random.uniform() - 1};
     if (kind == atl::encoding::descriptors) {
-      std::vector<std::string> columns;
+      std::vector<std::string> columns(width);
       std::vector<float> values;
-      for (std::size_t c = 0; c < width; ++c) columns.push_back("x" + std::to_string(c));
+      for (std::size_t c = 0; c < width; ++c) columns[c] = "x" + std::to_string(c);
       for (const auto& each : hidden) {
         for (const auto& axis : axes) {
           values.push_back(static_cast<float>(axis.electronic * each.electronic + axis.steric * each.steric +

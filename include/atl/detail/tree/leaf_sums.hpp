@@ -4,10 +4,9 @@
 #include <atl/learner/concepts.hpp>
 #include <atl/learner/tree.hpp>
 
-#include <Eigen/Core>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace atl::detail {
@@ -25,13 +24,16 @@ struct leaf_values {
       : steps(list.leaves.size() + simd::table_step),
         trees(static_cast<double>(list.size())),
         noise_variance(list.residual / trees) {
-    const Eigen::Map<const Eigen::ArrayXd> leaves(list.leaves.data(), std::ssize(list.leaves));
-    const double low = leaves.minCoeff();
-    const double high = leaves.maxCoeff();
+    const auto& leaves = list.leaves;
+    const double low = std::reduce(leaves.begin(), leaves.end(), leaves[0],
+                                   [](double a, double b) { return std::min(a, b); });
+    const double high = std::reduce(leaves.begin(), leaves.end(), leaves[0],
+                                    [](double a, double b) { return std::max(a, b); });
     origin = low;
     if (high - low > 1e-290) step = std::ldexp(1.0, std::ilogb((high - low) * trees) - 29);
-    Eigen::Map<Eigen::ArrayXi>(steps.data(), leaves.size()) =
-        ((leaves - origin) * (1 / step) + 0.5).cast<int>();
+    std::ranges::transform(leaves, steps.begin(), [low, per_half_step = 2 / step](double leaf) {
+      return static_cast<std::int32_t>((static_cast<std::uint32_t>((leaf - low) * per_half_step) + 1) / 2);
+    });
   }
 
   [[nodiscard]] double mean(std::int32_t sum) const { return origin + step * (sum / trees); }
@@ -76,25 +78,24 @@ class leaf_sums {
              std::size_t row) const {
     const auto per_tree = static_cast<float>(1 / scale.trees);
     const auto trees = static_cast<std::int32_t>(scale.trees);
-    using doubles = Eigen::Array<double, simd::lanes, 1>;
     for (std::size_t done = 0; done < count; done += simd::lanes, row += simd::lanes) {
-      const auto put = [&](std::span<double> into, const doubles& found) {
-        if (count - done >= simd::lanes) return static_cast<void>(doubles::Map(&into[row]) = found);
+      // A loop of fixed length over local arrays is one that compilers vectorise.
+      const auto put = [&](std::span<double> into, auto of_lane) {
+        std::array<double, simd::lanes> found;
+        for (std::size_t lane = 0; lane < simd::lanes; ++lane) found[lane] = of_lane(lane);
+        if (count - done >= simd::lanes) return simd::store(&into[row], found);
         std::copy_n(found.data(), count - done, &into[row]);
       };
       const cell& sums = cells_[vector++];
-      Eigen::Array<std::int32_t, simd::lanes, 1> sum;
-      simd::store(sum.data(), sums.sum);
-      put(out.mean, scale.origin + scale.step * (sum.cast<double>() / scale.trees));
+      put(out.mean, [&](std::size_t lane) { return scale.mean(sums.sum[lane]); });
       if (out.sd.empty()) continue;
       const simd::floats offset = simd::to_floats(sums.sum - sums.first * trees) * per_tree;
-      Eigen::Array<float, simd::lanes, 1> spread;
-      simd::store(spread.data(),
-                  simd::sqrt(simd::max(simd::multiply_add(-offset, offset, sums.squares * per_tree),
-                                       simd::floats{})));
-      const doubles sd = scale.step * spread.cast<double>();
-      put(out.sd, sd);
-      if (!out.uncertainty.empty()) put(out.uncertainty, (sd.square() + scale.noise_variance).sqrt());
+      const simd::floats variance = simd::multiply_add(-offset, offset, sums.squares * per_tree);
+      const simd::floats spread = simd::sqrt(simd::max(variance, simd::floats{}));
+      put(out.sd, [&](std::size_t lane) { return scale.step * spread[lane]; });
+      for (std::size_t i = row; !out.uncertainty.empty() && i < row + std::min(simd::lanes, count - done);
+           ++i)
+        out.uncertainty[i] = std::sqrt(out.sd[i] * out.sd[i] + scale.noise_variance);
     }
   }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atl/detail/tree/split_kernels.hpp>
-#include <atl/detail/tree/tree_data.hpp>
-#include <atl/learner/tree.hpp>
+#include <atl/detail/tree/chosen_split.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -12,28 +10,11 @@
 
 namespace atl::detail {
 
-// Maps random bits to [0, bound) without the divisions of `random_engine::below`, for a bound of up to 2^32.
-constexpr std::size_t quick_below(std::uint64_t bits, std::uint64_t bound) {
-  return ((bits >> 32) * bound + ((bits & 0xffffffff) * bound >> 32)) >> 32;
-}
-
-struct tree_sample {
-  double outcome;
-  float weight;
-  std::uint32_t row;
-};
-
 struct node_totals {
   double weight = 0;
   double mean = 0;
   double low = 0;
   double high = 0;
-};
-
-struct chosen_split {
-  tree_node node;
-  feature_slot feature;
-  double gain = 0;  // the drop in weighted squared error
 };
 
 // Finds the best split of a node. It owns the buffers, so one serves all the trees of a thread.
@@ -74,7 +55,7 @@ class split_search {
     }
     std::fill_n(&terms_[samples.size()], level_group, weight_and_sum{});
     const bool tiny = samples.size() == 2 || (samples.size() == 3 && slots_.empty() && !random_cuts_);
-    auto split = tiny ? guess(samples, random) : std::nullopt;
+    auto split = tiny ? guess_split(data_, samples, terms_.data(), random_cuts_, random) : std::nullopt;
     if (!split) split = search(samples, random);
     if (split) split->gain *= range * range * totals.weight;
     return split;
@@ -119,50 +100,6 @@ class split_search {
     chosen_split split = break_tie(gain, random);
     split.gain = gain;
     return split;
-  }
-
-  // Gains this close count as tied, since equal partitions can be summed in different orders.
-  static float least_tied(float gain) { return gain * (1 - 1e-5F) - 1e-12F; }
-
-  // Half of all nodes have two or three samples. The best that a split can do there is to set a known one
-  // apart, and the first random feature that does so is a uniform draw among the tied.
-  std::optional<chosen_split> guess(std::span<const tree_sample> samples, random_engine& random) const {
-    const std::array rows{samples[0].row, samples[1].row, samples.back().row};
-    const simd::floats gains = split_gain(simd::floats{terms_[0][0], terms_[1][0], terms_[2][0]},
-                                          simd::floats{terms_[0][1], terms_[1][1], terms_[2][1]});
-    const float gain = std::max({gains[0], gains[1], gains[2]});
-    const unsigned wanted =
-        samples.size() == 2 ? 1 : simd::at_least(gains, simd::broadcast(least_tied(gain)));
-    for (std::size_t left = std::min<std::size_t>(data_.slots.size(), 64); left > 0; --left) {
-      const feature_slot feature = data_.slots[quick_below(random(), data_.slots.size())];
-      if (feature.kind == feature_slot::constant) continue;
-      const float a = data_.value(feature, rows[0]);
-      const float b = data_.value(feature, rows[1]);
-      const float c = data_.value(feature, rows[2]);
-      const float middle = std::max(std::min(a, b), std::min(std::max(a, b), c));
-      const auto those = [](unsigned first, unsigned second, unsigned third) {
-        return first | second << 1 | third << 2;
-      };
-      if ((those(a != middle, b != middle, c != middle) & wanted) == 0) continue;
-      const bool lowest = (those(a < middle, b < middle, c < middle) & wanted) != 0;
-      const std::array<float, 3> ordered{std::min({a, b, c}), middle, std::max({a, b, c})};
-      const float below = ordered[lowest ? 0 : 1];
-      const float above = ordered[lowest ? 1 : 2];
-      const float share = random_cuts_ ? static_cast<float>(random.uniform()) : 0.5F;
-      return chosen_split{node_of(feature, cut_between(below, above, share), random), feature, gain};
-    }
-    return std::nullopt;
-  }
-
-  static float cut_between(float below, float above, float share) {
-    const float cut = below * (1 - share) + above * share;
-    return cut >= below && cut < above ? cut : below;
-  }
-
-  tree_node node_of(feature_slot feature, float threshold, random_engine& random) const {
-    if (feature.kind == feature_slot::descriptor) return {feature.factor, feature.index, threshold};
-    const auto columns = data_.factors[feature.factor].flags.columns_of(feature.index);
-    return {feature.factor, columns[quick_below(random(), columns.size())], 0.5F};
   }
 
   void sum_by_level(std::size_t f, std::span<const tree_sample> samples) {
@@ -372,7 +309,8 @@ class split_search {
         winner.drawn != nullptr ? winner.drawn[lane].index : feature.index + static_cast<std::uint32_t>(lane);
     const tree_factor& table = data_.factors[feature.factor];
     const float cut = winner.splits.cut[lane];
-    if (random_cuts_ || feature.kind == feature_slot::flag) return {node_of(feature, cut, random), feature};
+    if (random_cuts_ || feature.kind == feature_slot::flag)
+      return {node_of(data_, feature, cut, random), feature};
     const float* keys = winner.by_rank ? table.ranks.data() : table.values.data();
     constexpr float infinity = std::numeric_limits<float>::infinity();
     float below = -infinity;
@@ -384,7 +322,7 @@ class split_search {
       below = std::max(below, choices[left]);
       above = std::min(above, choices[left + 1]);
     }
-    return {node_of(feature, cut_between(below, above, 0.5F), random), feature};
+    return {node_of(data_, feature, cut_between(below, above, 0.5F), random), feature};
   }
 
   const tree_data& data_;
