@@ -218,6 +218,7 @@ class campaign {
     if (records_.results.empty()) return nullptr;
     const std::scoped_lock lock(state_->lock);
     if (!state_->fitted) {
+      run.check();
       const observations data =
           (options_.minimize ? negated(records_.results) : records_.results).canonical();
       state_->fitted.emplace(strategy_.fit(space(), data, {options_.seed, run}, state_->cache));

@@ -133,8 +133,9 @@ class factor {
       fail(name(), "has " + std::to_string(size()) + " levels, so no level " + std::to_string(index));
   }
 
-  /// The descriptors of a level.
+  /// The descriptors of a level; empty for other kinds of factor.
   [[nodiscard]] std::span<const float> values(level index) const {
+    if (kind() != encoding::descriptors) return {};
     return {table_->values.data() + index * width(), width()};
   }
 
