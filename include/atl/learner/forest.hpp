@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -73,16 +74,18 @@ class forest {
     // A step is a run of trees that is worth about 50 microseconds.
     const double per_tree = static_cast<double>(data.size()) * (options_.max_depth > 2 ? 200 : 20) + 500;
     const auto per_step = static_cast<std::size_t>(std::ceil(5e4 / per_tree));
-    std::vector<tree_list> grown((trees() + per_step - 1) / per_step);
+    const std::size_t steps = (trees() + per_step - 1) / per_step;
     const execution run = context.run.for_work(per_tree * static_cast<double>(trees()));
-    std::vector<std::optional<detail::tree_builder>> builders(run.workers(grown.size()));
-    parallel_for("trees", grown.size(), run, [&](std::size_t step, std::size_t worker) {
+    std::vector<std::optional<detail::tree_builder>> builders(run.workers(steps));
+    joiner all(steps);
+    parallel_for("trees", steps, run, [&](std::size_t step, std::size_t worker) {
       if (!builders[worker]) builders[worker].emplace(tables, rules);
-      for (std::size_t t = step * per_step; t < std::min(trees(), (step + 1) * per_step); ++t) {
-        builders[worker]->grow(derive_seed(context.seed, t), grown[step]);
-      }
+      tree_list grown;
+      for (std::size_t t = step * per_step; t < std::min(trees(), (step + 1) * per_step); ++t)
+        builders[worker]->grow(derive_seed(context.seed, t), grown);
+      all.add(step, std::move(grown));
     });
-    return forest_model(joined(grown));
+    return forest_model(std::move(all.trees));
   }
 
  private:
@@ -92,15 +95,30 @@ class forest {
     return tables.rows.binary() ? std::max<std::size_t>(root, 1) : unlimited;
   }
 
-  static tree_list joined(std::vector<tree_list>& parts) {
-    std::size_t leaves = 0;
-    for (const auto& part : parts) leaves += part.leaves.size();
-    tree_list all = std::move(parts[0]);
-    all.nodes.reserve(leaves - all.size());
-    all.leaves.reserve(leaves);
-    for (std::size_t i = 1; i < parts.size(); ++i) all.append(std::exchange(parts[i], {}));
-    return all;
-  }
+  // Joins the parts in order as they arrive, so that the copying overlaps the growing.
+  struct joiner {
+    tree_list trees;
+    std::vector<tree_list> waiting;
+    std::size_t next = 0;
+    std::mutex lock;
+
+    explicit joiner(std::size_t parts) : waiting(parts) {}
+
+    void add(std::size_t index, tree_list part) {
+      const std::scoped_lock guard(lock);
+      waiting[index] = std::move(part);
+      for (; next < waiting.size() && waiting[next].size() > 0; ++next) {
+        if (next > 0) {
+          trees.append(std::exchange(waiting[next], {}));
+          continue;
+        }
+        trees = std::move(waiting[0]);
+        const std::size_t expected = trees.leaves.size() * (waiting.size() + waiting.size() / 8);
+        trees.nodes.reserve(expected - trees.size());
+        trees.leaves.reserve(expected);
+      }
+    }
+  };
 
   forest_options options_;
 };
