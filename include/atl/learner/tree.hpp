@@ -30,10 +30,10 @@ struct tree_view {
 
 /// Trees in flat arrays.
 struct tree_list {
-  std::vector<tree_node> nodes;        ///< The nodes of all trees.
-  std::vector<double> leaves;          ///< The leaves of all trees.
-  std::vector<std::size_t> node_ends;  ///< For each tree, where its nodes end.
-  double residual = 0;                 ///< The variance left within leaves, summed over trees.
+  std::vector<tree_node> nodes{};        ///< The nodes of all trees.
+  std::vector<double> leaves{};          ///< The leaves of all trees.
+  std::vector<std::size_t> node_ends{};  ///< For each tree, where its nodes end.
+  double residual = 0;                   ///< The variance left within leaves, summed over trees.
 
   bool operator==(const tree_list&) const = default;                   ///< Exact equality.
   [[nodiscard]] std::size_t size() const { return node_ends.size(); }  ///< The number of trees.
