@@ -16,6 +16,9 @@ add_subdirectory(neural)
 atl_add_test(core campaign_test.cpp forest_test.cpp search_test.cpp)
 target_include_directories(test-core PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
+atl_add_test(process process_kernel_test.cpp ready_test.cpp)
+target_include_directories(test-process PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
 add_subdirectory(embedding)
 atl_add_test(analyses study/explanation_test.cpp study/validation_test.cpp)
 target_include_directories(test-analyses PRIVATE ${PROJECT_SOURCE_DIR}/examples)

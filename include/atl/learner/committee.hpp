@@ -16,14 +16,14 @@
 
 namespace atl {
 
-/// The models of a `committee`. `mean` is the members' mean and `uncertainty` their root mean square. `sd` is
-/// their geometric mean, so it is high only where all of them have doubts.
+/// The models of a `committee`. With the members' shares as weights, `mean` is their mean and `uncertainty`
+/// their root mean square. `sd` is their geometric mean, so it is high only where all of them have doubts.
 template <model Lead, model... Others>
 class committee_model {
  public:
   /// The other members are absent while the lead knows only earlier screens.
-  committee_model(Lead lead, std::optional<boost::hana::tuple<Others...>> others)
-      : lead_(std::move(lead)), others_(std::move(others)) {}
+  committee_model(double lead_share, Lead lead, std::optional<boost::hana::tuple<Others...>> others)
+      : lead_share_(lead_share), lead_(std::move(lead)), others_(std::move(others)) {}
 
   [[nodiscard]] const Lead& lead() const { return lead_; }      ///< The first member.
   [[nodiscard]] const auto& others() const { return others_; }  ///< The other members, if fitted.
@@ -42,23 +42,24 @@ class committee_model {
       return boost::hana::transform(*others_, [&](const auto& member) { return atl::prepare(member, plan); });
     };
     auto others = others_ ? std::optional(prepare_others()) : std::nullopt;
-    return [lead = atl::prepare(lead_, plan), others = std::move(others)](reaction_span rows, estimates out) {
+    return [lead_share = lead_share_, lead = atl::prepare(lead_, plan), others = std::move(others)](
+               reaction_span rows, estimates out) {
       lead(rows, out);
       if (!others) return;
-      constexpr double members = 1 + sizeof...(Others);
+      const double share = (1 - lead_share) / std::max<double>(sizeof...(Others), 1);
       estimate_buffer buffer;
       const estimates one = buffer.resize_like(rows.size(), out);
-      for (double& value : out.uncertainty) value *= value;
+      for (double& value : out.mean) value *= lead_share;
+      for (double& value : out.sd) value = std::pow(value, lead_share);
+      for (double& value : out.uncertainty) value *= lead_share * value;
       boost::hana::for_each(*others, [&](const auto& predictor) {
         predictor(rows, one);
-        for (std::size_t row = 0; row < rows.size(); ++row) out.mean[row] += one.mean[row];
-        for (std::size_t row = 0; row < out.sd.size(); ++row) out.sd[row] *= one.sd[row];
+        for (std::size_t row = 0; row < rows.size(); ++row) out.mean[row] += share * one.mean[row];
+        for (std::size_t row = 0; row < out.sd.size(); ++row) out.sd[row] *= std::pow(one.sd[row], share);
         for (std::size_t row = 0; row < out.uncertainty.size(); ++row)
-          out.uncertainty[row] += one.uncertainty[row] * one.uncertainty[row];
+          out.uncertainty[row] += share * one.uncertainty[row] * one.uncertainty[row];
       });
-      for (double& value : out.mean) value /= members;
-      for (double& value : out.sd) value = std::pow(value, 1 / members);
-      for (double& value : out.uncertainty) value = std::sqrt(value / members);
+      for (double& value : out.uncertainty) value = std::sqrt(value);
     };
   }
 
@@ -77,14 +78,15 @@ class committee_model {
   }
 
   /// The constructor's arguments, for `save`.
-  [[nodiscard]] auto parts() const { return std::tie(lead_, others_); }
+  [[nodiscard]] auto parts() const { return std::tie(lead_share_, lead_, others_); }
 
  private:
+  double lead_share_;
   Lead lead_;
   std::optional<boost::hana::tuple<Others...>> others_;
 };
 
-/// Learners of different types that vote with equal weight. The first leads: covariance and transfer come
+/// Learners of different types that vote. The first leads: covariance and transfer come
 /// from it alone.
 template <learner Lead, learner... Others>
 class committee {
@@ -92,8 +94,17 @@ class committee {
   using model_type = committee_model<model_of<Lead>, model_of<Others>...>;  ///< What `fit` returns.
   static constexpr bool gives_sd = true;                                    ///< For `posterior`.
 
-  /// The members, each of which should give an sd.
-  explicit committee(Lead lead, Others... others) : lead_(std::move(lead)), others_(std::move(others)...) {}
+  /// Members with equal shares of the vote. Each should give an sd.
+  explicit committee(Lead lead, Others... others)
+      : committee(1.0 / (1 + sizeof...(Others)), std::move(lead), std::move(others)...) {}
+
+  /// The lead gets `lead_share` of the vote, above 0 and up to 1, and the others split the rest.
+  committee(double lead_share, Lead lead, Others... others)
+      : lead_share_(sizeof...(Others) > 0 ? lead_share : 1),
+        lead_(std::move(lead)),
+        others_(std::move(others)...) {
+    detail::require(lead_share > 0 && lead_share <= 1, "committee: lead_share must be above 0 and at most 1");
+  }
 
   [[nodiscard]] const Lead& lead() const { return lead_; }      ///< The first member.
   [[nodiscard]] const auto& others() const { return others_; }  ///< The other members.
@@ -114,20 +125,23 @@ class committee {
   [[nodiscard]] model_type fit(const space& where, const observations& data,
                                const fit_context& context) const {
     auto lead = lead_.fit(where, data, context);
-    if (data.empty()) return {std::move(lead), std::nullopt};
+    if (data.empty()) return {lead_share_, std::move(lead), std::nullopt};
     // Arguments are evaluated in no fixed order, so all get one seed; learners of different types draw
     // differently anyway.
     const fit_context own{derive_seed(context.seed, 1), context.run};
-    return {std::move(lead), boost::hana::transform(
-                                 others_, [&](const auto& member) { return member.fit(where, data, own); })};
+    return {lead_share_, std::move(lead), boost::hana::transform(others_, [&](const auto& member) {
+              return member.fit(where, data, own);
+            })};
   }
 
   /// The constructor's arguments, for `save`.
   [[nodiscard]] auto parts() const {
-    return boost::hana::unpack(others_, [&](const auto&... others) { return std::tie(lead_, others...); });
+    return boost::hana::unpack(
+        others_, [&](const auto&... others) { return std::tie(lead_share_, lead_, others...); });
   }
 
  private:
+  double lead_share_;
   Lead lead_;
   boost::hana::tuple<Others...> others_;
 };

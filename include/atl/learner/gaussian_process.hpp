@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/detail/process/evidence.hpp>
+#include <atl/detail/process/kernel_search.hpp>
 #include <atl/detail/process/sparse_posterior.hpp>
 #include <atl/detail/stable_sort.hpp>
 #include <atl/learner/process_model.hpp>
@@ -16,13 +16,15 @@ namespace atl {
 struct process_options {
   std::size_t iterations =
       12;  ///< Steps of the search for hyperparameters, up to 1000; 0 keeps their prior centres.
-  std::size_t tuning_rows = 512;  ///< That search uses at most this many results; at least 2.
-  std::size_t exact_rows = 3072;  ///< Up to this many results the posterior is exact; from 2 to 20,000.
+  std::size_t tuning_rows = 1024;  ///< That search uses at most this many results; at least 2.
+  std::size_t exact_rows = 3072;   ///< Up to this many results the posterior is exact; from 2 to 20,000.
   std::size_t basis_rows =
       1536;  ///< Beyond, all results count through a basis of this many; from 2 to `exact_rows`.
-  /// Whether, from 64 results on, levels of similar effect count as alike. That predicts better, but explores
-  /// less.
-  bool effects = true;
+  /// Whether to learn `level_traits`, given five results per level. That predicts better, but explores less.
+  bool traits = true;
+  /// Few results leave the hyperparameters in doubt, so variances grow by the share `caution` / results, and
+  /// by a quarter of that for each level with traits. It also scales `process_state::bias`. From 0 to 10,000.
+  double caution = 8;
 };
 
 /// A Gaussian process whose kernel is a product of one `factor_kernel` per factor, fitted by marginal
@@ -45,6 +47,8 @@ class basic_gaussian_process {
                     "gaussian_process: exact_rows must be from 2 to 20,000");
     detail::require(options.basis_rows >= 2 && options.basis_rows <= options.exact_rows,
                     "gaussian_process: basis_rows must be from 2 to exact_rows");
+    detail::require(options.caution >= 0 && options.caution <= 1e4,
+                    "gaussian_process: caution must be from 0 to 10,000");
   }
 
   [[nodiscard]] const process_options& options() const { return options_; }  ///< The settings.
@@ -63,20 +67,27 @@ class basic_gaussian_process {
                                           const fit_context& context) const {
     detail::require(!data.empty() || !guides_.empty(), "gaussian_process: there are no results to fit");
     where.check(data.reactions());
-    process_state state{.link = link_for(data), .guides = standardised_guides(where)};
-    for (const factor& each : where.factors())
-      state.kernel.factors.push_back({.scales = detail::descriptor_scales(each)});
+    process_state state{
+        .link = link_for(data), .guides = standardised_guides(where), .size = size_trend_of(where)};
+    state.kernel = prior_kernel(where, state.link.binary);
     if (data.empty()) return process_model<Stored>(std::move(state));
-    // Hyperparameters and scale are themselves uncertain while results are few.
-    state.calibration = state.link.binary ? 1 : std::sqrt(1 + 12 / static_cast<double>(data.size()));
+    const std::size_t levels = levels_with_traits(where, data);
+    if (!state.link.binary) {
+      state.caution = std::sqrt(1 + options_.caution * (1 + static_cast<double>(levels) / 4) /
+                                        static_cast<double>(data.size()));
+      state.bias = std::min(options_.caution / 10, 1.0) * unevenness(data.reactions());
+    }
 
     latent all = to_latent(where, data, state);
     random_engine random(context.seed);
     latent tuning =
         all.select(sample_rows(all, std::min(options_.tuning_rows, options_.exact_rows), 0, random));
     detail::evidence<Stored> search(where, state.kernel, tuning, context.run);
-    const bool with_effects = options_.effects && where.width() > 1 && data.size() >= least_for_effects;
-    detail::tune_kernel(search, state.kernel, options_.iterations, with_effects, context.run);
+    // A 0/1 outcome says little about the hyperparameters, and following it freely finds fewer hits.
+    const detail::search_plan plan{.iterations = options_.iterations,
+                                   .prior_sd = state.link.binary ? 0.25 : 1,
+                                   .with_traits = levels > 0};
+    detail::tune_kernel(search, state.kernel, plan, random, context.run);
     if (tuning.rows.size() == data.size()) {
       solve_exactly(where, tuning, options_.iterations >= 6 ? 0 : 6, context.run, state);
       return process_model<Stored>(std::move(state));
@@ -97,7 +108,55 @@ class basic_gaussian_process {
  private:
   using predictor = detail::latent_predictor<Stored>;
   using latent = detail::latent_data<Stored>;
-  static constexpr std::size_t least_for_effects = 64;
+
+  // 0 if the levels tried were tried about equally often; near 1 if a few of them took most wells.
+  [[nodiscard]] static double unevenness(reaction_span rows) {
+    double crowding = 1;
+    const auto size = static_cast<double>(rows.size());
+    for (std::size_t f = 0; f < rows[0].size() && size > 1; ++f) {
+      const detail::distinct_levels used(rows, f);
+      std::vector<double> seen(used.levels.size());
+      double equal_pairs = 0;
+      for (const std::uint32_t index : used.of_row) equal_pairs += seen[index]++;
+      crowding *= std::max(1.0, 2 * equal_pairs / (size * (size - 1)) * static_cast<double>(seen.size()));
+    }
+    return 1 - 1 / crowding;
+  }
+
+  // With fewer than five results per level, traits would fit the noise and understate the doubt.
+  [[nodiscard]] std::size_t levels_with_traits(const space& where, const observations& data) const {
+    if (!options_.traits || where.width() == 1) return 0;
+    std::size_t levels = 0;
+    for (std::size_t f = 0; f < where.width(); ++f)
+      levels += detail::distinct_levels(data.reactions(), f).levels.size();
+    return std::min(data.size(), options_.tuning_rows) >= 5 * levels ? levels : 0;
+  }
+
+  [[nodiscard]] static process_kernel prior_kernel(const space& where, bool binary) {
+    process_kernel kernel = binary ? process_kernel{.signal = 1.5} : process_kernel{};
+    for (const factor& each : where.factors()) {
+      kernel.factors.push_back(binary ? factor_kernel{.shared = 0.3, .smooth = 0.9, .sharpness = 0.8}
+                                      : factor_kernel{});
+      // A lone number, such as a temperature, is all that sets its levels apart.
+      if (each.kind() == encoding::descriptors && each.width() == 1) kernel.factors.back().smooth = 0.95;
+      kernel.factors.back().scales = detail::descriptor_scales(each);
+    }
+    return kernel;
+  }
+
+  [[nodiscard]] static size_trend size_trend_of(const space& where) {
+    constexpr std::size_t sampled = 256;
+    for (std::size_t f = 0; f < where.width(); ++f) {
+      if (where[f].kind() != encoding::fingerprints || where[f].size() < sampled) continue;
+      std::vector<level> levels(sampled);
+      for (std::size_t i = 0; i < sampled; ++i) levels[i] = static_cast<level>(i * where[f].size() / sampled);
+      const auto counts = detail::bit_counts(where[f], levels);
+      const Eigen::Map<const Eigen::ArrayXd> values(counts.data(), sampled);
+      const double sd = std::sqrt((values - values.mean()).square().mean());
+      return {f, values.mean(), sd > 0 ? 0.5 / sd : 0};
+    }
+    return {};
+  }
 
   // Until this screen has an outcome other than 0, only the source can tell what kind of outcome to expect.
   [[nodiscard]] outcome_link link_for(const observations& data) const {
@@ -168,7 +227,8 @@ class basic_gaussian_process {
       partial.predict(reactions.view().slice(index * step, step), true, found);
       for (Eigen::Index i = 0; i < found.mean.size(); ++i) {
         detail::latent_result& own = data.results[rows[index * step + static_cast<std::size_t>(i)]];
-        own.match(partial.learned(found, i), partial.variance(found, i) + state.kernel.noise / own.weight, 1);
+        own.match(partial.learned(found, i),
+                  partial.variance(found, i) + partial.noise(found, i) / own.weight, 1);
       }
     });
   }
@@ -179,9 +239,8 @@ class basic_gaussian_process {
     detail::kernel_columns<Stored>(where, state.kernel, data.rows, data.rows.size())
         .compute(data.rows, kernel);
     for (std::size_t sweep = 0; sweep < sweeps && data.one_sided(); ++sweep)
-      detail::propagate(detail::exact_posterior(kernel, state.kernel.noise, data, run), data);
-    store(data, detail::exact_posterior<Real>(kernel.template cast<Real>(), state.kernel.noise, data, run),
-          state);
+      detail::propagate(detail::exact_posterior(kernel, state.kernel, data, run), data);
+    store(data, detail::exact_posterior<Real>(kernel.template cast<Real>(), state.kernel, data, run), state);
   }
 
   static void store(const latent& basis, const detail::basis_posterior<Real>& posterior,

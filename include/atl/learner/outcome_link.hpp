@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 namespace atl {
 
@@ -17,10 +18,10 @@ namespace atl {
 struct outcome_link {
   double centre = 0;     ///< The mean outcome.
   double scale = 1;      ///< The outcomes' sd.
-  double low = 0;        ///< The lowest outcome.
-  double high = 0;       ///< The highest outcome.
-  bool floor = false;    ///< Whether outcomes pile up at `low`, which is then a limit.
-  bool ceiling = false;  ///< Whether outcomes pile up at `high`, which is then a limit.
+  double low = 0;        ///< The lower limit, if any.
+  double high = 0;       ///< The upper limit, if any.
+  bool floor = false;    ///< Whether `low` applies: outcomes pile up there, or approach 0 from above.
+  bool ceiling = false;  ///< Whether `high` applies, likewise.
   bool binary = false;   ///< Whether the outcome is 0/1.
 
   /// The link that suits at least one result.
@@ -40,6 +41,11 @@ struct outcome_link {
     double squares = 0;
     for (const double outcome : outcomes) squares += std::pow((outcome - link.centre) / (high - low), 2);
     link.scale = (high - low) * std::sqrt(squares / (count - 1));
+    // Outcomes that come near 0 but never cross it are most likely amounts, which cannot.
+    if (!link.floor && low >= 0 && link.centre < 3 * link.scale)
+      std::tie(link.floor, link.low) = std::pair(true, 0.0);
+    if (!link.ceiling && high <= 0 && -link.centre < 3 * link.scale)
+      std::tie(link.ceiling, link.high) = std::pair(true, 0.0);
     return link;
   }
 

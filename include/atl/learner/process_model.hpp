@@ -28,7 +28,7 @@ class process_model {
   [[nodiscard]] double cost(bool with_sd) const {
     const auto per_result = 0.3 + 0.1 * static_cast<double>(state_->kernel.factors.size());
     const auto size = static_cast<double>(state_->basis.size());
-    double total = 50 + size * per_result + (with_sd || !state_->link.linear() ? 100 + size * size / 60 : 0);
+    double total = 50 + size * per_result + (with_sd || !state_->link.linear() ? 100 + size * size / 80 : 0);
     for (const auto& guide : state_->guides)
       total += static_cast<double>(guide.source->basis.size()) * per_result;
     return total;
@@ -39,16 +39,20 @@ class process_model {
     return [&state = *state_, latent = detail::latent_predictor<Real>(*state_, plan.space, plan.rows),
             stop = plan.run.nested()](reaction_span rows, estimates out) {
       const bool with_variance = !out.sd.empty() || !state.link.linear();
-      const std::size_t step = with_variance ? 256 : 64;
+      const std::size_t step = 96;
       typename detail::latent_predictor<Real>::block found;
       for (std::size_t first = 0; first < rows.size(); first += step) {
         stop.check();
         latent.predict(rows.slice(first, step), with_variance, found);
         for (Eigen::Index i = 0; i < found.mean.size(); ++i) {
-          prediction value = state.link.predict(found.mean[i], with_variance ? latent.variance(found, i) : 0,
-                                                state.kernel.noise);
-          value.uncertainty *= state.calibration;
-          out.set(first + static_cast<std::size_t>(i), value);
+          const prediction value =
+              with_variance
+                  ? state.link.predict(found.mean[i], latent.variance(found, i), latent.noise(found, i))
+                  : state.link.predict(found.mean[i], 0, 1);
+          const double share = value.uncertainty > 0 ? value.sd / value.uncertainty : 0;
+          const double widening = std::sqrt(1 + state.bias * share * share);
+          out.set(first + static_cast<std::size_t>(i),
+                  {value.mean, value.sd * state.caution, value.uncertainty * state.caution * widening});
         }
       }
     };
@@ -81,7 +85,7 @@ class process_model {
   static void check(const process_state& state) {
     const std::size_t size = state.basis.size();
     detail::require(state.weights.size() == size && state.whitening.size() == size * size &&
-                        state.trends.size() == size * (state.guides.size() + 1),
+                        state.trends.size() == size * state.trend_count(),
                     "gaussian_process: the parts of the model differ in size");
     for (const auto& guide : state.guides) {
       detail::require(guide.source != nullptr, "gaussian_process: a guide has no model");

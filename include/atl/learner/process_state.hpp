@@ -18,17 +18,34 @@ struct process_guide {
   source_effect prior{};  ///< The belief about the trend's coefficient before any result.
 };
 
+/// The size of a library's molecules as a trend: (bits set - `centre`) x `scale`. Scores often rise with
+/// size, which Tanimoto's similarity barely sees.
+struct size_trend {
+  std::size_t factor = 0;  ///< The index of the library.
+  double centre = 0;       ///< The average number of bits set.
+  double scale = 0;        ///< 0 if there is no library.
+};
+
 /// All that a fitted Gaussian process consists of.
 struct process_state {
   process_kernel kernel{};              ///< The hyperparameters.
   outcome_link link{};                  ///< From latent values to outcomes.
   std::vector<process_guide> guides{};  ///< One per earlier screen.
+  size_trend size{};                    ///< For a compound library.
   reaction_list basis{};                ///< The results' reactions, or a subset if there are very many.
-  std::vector<float> trends{};   ///< For each of the basis, the offset and the guides, times their prior sd.
+  /// For each of the basis, the offset, the guides and any size, times their prior sd.
+  std::vector<float> trends{};
   std::vector<float> weights{};  ///< The latent mean is their dot product with the kernel to the basis.
   /// Lower triangular, by columns; it turns that kernel into the variance explained.
   std::vector<float> whitening{};
-  double calibration = 1;  ///< Multiplies `prediction::uncertainty`.
+  double caution = 1;  ///< Multiplies `prediction::sd` and `prediction::uncertainty`.
+
+  /// Results from a few favoured levels understate the surprises elsewhere, so `prediction::uncertainty`
+  /// counts this share of the model's variance again.
+  double bias = 0;
+
+  /// The number of trends.
+  [[nodiscard]] std::size_t trend_count() const { return 1 + guides.size() + (size.scale != 0 ? 1 : 0); }
 };
 
 }  // namespace atl

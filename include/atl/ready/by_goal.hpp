@@ -15,13 +15,13 @@
 namespace atl::ready {
 
 /// The acquisition of `hits`.
-inline constexpr ucb hits_bound{.beta = 1.4};
+inline constexpr ucb hits_bound{.beta = 1.1};
 
 /// For as many good reactions as possible: an upper confidence bound on a process that is `focused` on them.
 template <acquisition A = ucb, class Process = gaussian_process>
 auto hits(const A& scorer = hits_bound) {
-  return strategy{focused{Process(), Process({.effects = false})}, scorer, balanced_start{conditional{}},
-                  guarded_transfer{}};
+  return strategy{focused{Process(), Process({.tuning_rows = 512, .traits = false, .caution = 64})}, scorer,
+                  balanced_start{conditional{}}, guarded_transfer{}};
 }
 
 /// For the single best reaction: as `hits`, by expected improvement.
@@ -33,8 +33,9 @@ auto best(const A& scorer = {}) {
 /// For accurate predictions everywhere: a process and extra trees vote, and pick where both have doubts.
 template <acquisition A = variance, class Process = gaussian_process>
 auto map(const A& scorer = {}) {
-  const forest trees({.trees = 64, .bootstrap = false, .extra_trees = true, .one_hot = true});
-  return strategy{committee{Process(), trees}, scorer, balanced_start{conditional{}}, guarded_transfer{}};
+  const forest trees({.trees = 64, .features_per_split = 400, .extra_trees = true, .one_hot = true});
+  return strategy{committee{0.75, Process({.caution = 1}), trees}, scorer, balanced_start{conditional{}},
+                  guarded_transfer{}};
 }
 
 }  // namespace atl::ready

@@ -12,7 +12,7 @@ namespace atl {
 /// results decide. A misleading source ends up ignored or reversed. Without sources this is `refit`.
 struct guarded_transfer {
   /// The belief about a source's coefficient before any result. Several sources share its mean.
-  source_effect prior{.mean = 0.5, .sd = 0.5};
+  source_effect prior{.mean = 0.4, .sd = 0.35};
 
   /// Throws if the prior is out of range.
   void validate() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/matrix_product.hpp>
 #include <atl/execution.hpp>
 
 #include <Eigen/Cholesky>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace atl::detail {
 
@@ -81,11 +83,51 @@ dense<Real> lower_gram(const dense<Real>& lower, const execution& run) {
   return gram;
 }
 
-// out = lower * columns.
-template <class Lower, class Real>
-void multiply_lower(const Lower& lower, const dense<Real>& columns, dense<Real>& out) {
-  out.resize(columns.rows(), columns.cols());
-  if (out.size() > 0) out.noalias() = lower.template triangularView<Eigen::Lower>() * columns;
-}
+// A lower triangular matrix, cut into strips of rows for multiplying it with many columns.
+template <class Real>
+class lower_strips {
+ public:
+  template <class Lower>
+  explicit lower_strips(const Lower& lower) : size_(lower.rows()) {
+    for (Eigen::Index first = 0; first < size_; first += height) {
+      const Eigen::Index rows = std::min(height, size_ - first);
+      strips_.push_back(dense<Real>::Zero(padded(rows), first + rows));
+      strips_.back().topRows(rows) = lower.block(first, 0, rows, first + rows).template cast<Real>();
+    }
+  }
+
+  // The rows of a product: those of the matrix, then some zeros.
+  [[nodiscard]] Eigen::Index rows() const { return padded(size_); }
+
+  void multiply(const dense<Real>& columns, dense<Real>& out) const {
+    out.resize(rows(), columns.cols());
+    const auto count = static_cast<std::size_t>(columns.cols());
+    const auto size = static_cast<std::size_t>(size_);
+    const auto stride = static_cast<std::size_t>(rows());
+    Real* to = out.data();
+    for (const dense<Real>& strip : strips_) {
+      const auto width = static_cast<std::size_t>(strip.rows());
+      product::multiply<Real>(
+          {count, width, static_cast<std::size_t>(strip.cols())},
+          [from = columns.data(), size](std::size_t column, std::size_t k) {
+            return from[column * size + k];
+          },
+          [from = strip.data(), width](std::size_t k) { return from + k * width; },
+          [to, stride](std::size_t column, std::size_t row, product::pack<Real> sums) {
+            simd::store(to + column * stride + row, sums);
+          });
+      to += width;
+    }
+  }
+
+ private:
+  static constexpr Eigen::Index height = 64;
+  static Eigen::Index padded(Eigen::Index rows) {
+    return static_cast<Eigen::Index>(product::padded(static_cast<std::size_t>(rows)));
+  }
+
+  Eigen::Index size_;
+  std::vector<dense<Real>> strips_;
+};
 
 }  // namespace atl::detail

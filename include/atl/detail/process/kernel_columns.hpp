@@ -18,7 +18,9 @@ class kernel_columns {
   // A factor gets a table over all its levels if `expected_rows` will repay it.
   kernel_columns(const space& where, const process_kernel& kernel, reaction_span references,
                  std::uint64_t expected_rows)
-      : kernel_(&kernel) {
+      : kernel_(&kernel), amplitudes_(std::ssize(references)) {
+    std::ranges::transform(references, amplitudes_.data(),
+                           [&](reaction_view row) { return static_cast<Real>(kernel.amplitude(row)); });
     parts_.reserve(where.width());
     for (std::size_t f = 0; f < where.width(); ++f) {
       distinct_levels used(references, f);
@@ -37,14 +39,16 @@ class kernel_columns {
     for (std::size_t f = 0; f < parts_.size(); ++f) {
       if (parts_[f].table.size() == 0) multiply(f, rows.column(f), out);
     }
-    const auto signal = static_cast<Real>(kernel_->signal);
-    const auto rough = static_cast<Real>(kernel_->rough);
+
     for (std::size_t i = 0; i < rows.size(); ++i) {
       auto column = out.col(static_cast<Eigen::Index>(i)).array();
       for (std::size_t f = 0; f < parts_.size(); ++f) {
         if (parts_[f].table.size() != 0) column *= parts_[f].table.col(rows[i][f]).array();
       }
-      column *= signal + rough * fourth_power(column);
+      const double amplitude = kernel_->amplitude(rows[i]);
+      const auto signal = static_cast<Real>(amplitude * kernel_->signal);
+      const auto rough = static_cast<Real>(amplitude * kernel_->rough);
+      column *= (signal + rough * fourth_power(column)) * amplitudes_.array();
     }
   }
 
@@ -64,6 +68,7 @@ class kernel_columns {
   }
 
   const process_kernel* kernel_;
+  dense_vector<Real> amplitudes_;
   std::vector<part> parts_;
 };
 

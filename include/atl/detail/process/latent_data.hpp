@@ -2,7 +2,7 @@
 
 #include <atl/detail/normal.hpp>
 #include <atl/detail/process/dense.hpp>
-#include <atl/space/reaction.hpp>
+#include <atl/learner/process_kernel.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -63,8 +63,8 @@ struct basis_posterior {
 
 // The exact posterior, given the lower half of the kernel among the rows.
 template <class Real, class Stored>
-basis_posterior<Real> exact_posterior(dense<Real> kernel, double noise, const latent_data<Stored>& data,
-                                      const execution& run) {
+basis_posterior<Real> exact_posterior(dense<Real> kernel, const process_kernel& settings,
+                                      const latent_data<Stored>& data, const execution& run) {
   const Eigen::Index size = kernel.rows();
   const dense<Real> trends = data.trends.transpose().template cast<Real>();
   dense_vector<Real> values(size);
@@ -72,7 +72,8 @@ basis_posterior<Real> exact_posterior(dense<Real> kernel, double noise, const la
     const latent_result& own = data.results[static_cast<std::size_t>(j)];
     for (Eigen::Index t = 0; t < trends.cols(); ++t)
       kernel.col(j).tail(size - j) += trends.col(t).tail(size - j) * trends(j, t);
-    kernel(j, j) += static_cast<Real>(own.variance(noise));
+    kernel(j, j) +=
+        static_cast<Real>(own.variance(settings.noise_of(data.rows[static_cast<std::size_t>(j)])));
     values[j] = static_cast<Real>(own.value);
   }
   dense<Real> whitening = whitening_of(std::move(kernel), run);

@@ -4,10 +4,24 @@
 #include <atl/learner/process_state.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <span>
 #include <vector>
 
 namespace atl::detail {
+
+// How many bits each of `levels` has set.
+inline std::vector<double> bit_counts(const factor& library, std::span<const level> levels) {
+  const auto words = library.bits(levels);
+  const std::size_t stride = words_for(library.width());
+  std::vector<double> counts;
+  for (auto first = words.begin(); first != words.end(); first += static_cast<std::ptrdiff_t>(stride)) {
+    counts.push_back(std::transform_reduce(first, first + static_cast<std::ptrdiff_t>(stride), 0, std::plus{},
+                                           [](std::uint64_t word) { return std::popcount(word); }));
+  }
+  return counts;
+}
 
 // The latent mean and covariance of a process.
 template <class Real>
@@ -16,24 +30,33 @@ class latent_predictor {
   using vector = dense_vector<Real>;
 
   struct block {
+    reaction_span rows;
     vector mean;
     dense<Real> trends, kernel, whitened;
   };
 
   latent_predictor(const process_state& state, const space& where, std::uint64_t expected_rows)
       : state_(&state),
+        where_(&where),
         size_(std::ssize(state.basis)),
-        columns_(where, state.kernel, state.basis, expected_rows) {
+        columns_(where, state.kernel, state.basis, expected_rows),
+        whitening_(Eigen::Map<const dense<Real>>(state.whitening.data(), size_, size_)) {
     for (const auto& guide : state.guides) guides_.emplace_back(*guide.source, where, expected_rows);
   }
 
   // Fills `trends`, and `mean` with the prior mean.
   void prior(reaction_span rows, block& out) const {
     constexpr std::size_t step = 256;
-    constexpr double offset_sd = 0.5;
-    out.trends.resize(std::ssize(guides_) + 1, std::ssize(rows));
+    constexpr double offset_sd = 0.4;
+    out.trends.resize(static_cast<Eigen::Index>(state_->trend_count()), std::ssize(rows));
     out.trends.row(0).setConstant(static_cast<Real>(offset_sd));
     out.mean.setZero(std::ssize(rows));
+    if (const size_trend& size = state_->size; size.scale != 0) {
+      std::ranges::transform(bit_counts((*where_)[size.factor], rows.column(size.factor)),
+                             out.trends.row(out.trends.rows() - 1).begin(), [&](double count) {
+                               return static_cast<Real>((count - size.centre) * size.scale);
+                             });
+    }
     block source;
     for (std::size_t g = 0; g < guides_.size(); ++g) {
       const process_guide& guide = state_->guides[g];
@@ -50,6 +73,7 @@ class latent_predictor {
   }
 
   void predict(reaction_span rows, bool with_variance, block& out) const {
+    out.rows = rows;
     prior(rows, out);
     columns_.compute(rows, out.kernel);
     const Eigen::Map<const dense<Real>> trends(state_->trends.data(), size_, out.trends.rows());
@@ -57,9 +81,11 @@ class latent_predictor {
       for (Eigen::Index t = 0; t < trends.cols(); ++t) out.kernel.col(i) += trends.col(t) * out.trends(t, i);
       out.mean[i] += learned(out, i);
     }
-    if (with_variance)
-      multiply_lower(Eigen::Map<const dense<Real>>(state_->whitening.data(), size_, size_), out.kernel,
-                     out.whitened);
+    if (with_variance) whitening_.multiply(out.kernel, out.whitened);
+  }
+
+  [[nodiscard]] double noise(const block& found, Eigen::Index i) const {
+    return state_->kernel.noise_of(found.rows[static_cast<std::size_t>(i)]);
   }
 
   // The mean, less the prior mean.
@@ -68,15 +94,17 @@ class latent_predictor {
   }
 
   [[nodiscard]] double variance(const block& found, Eigen::Index i) const {
-    return std::max(state_->kernel.signal + state_->kernel.rough + found.trends.col(i).squaredNorm() -
-                        found.whitened.col(i).squaredNorm(),
+    return std::max(state_->kernel.variance(found.rows[static_cast<std::size_t>(i)]) +
+                        found.trends.col(i).squaredNorm() - found.whitened.col(i).squaredNorm(),
                     0.0);
   }
 
  private:
   const process_state* state_;
+  const space* where_;
   Eigen::Index size_;
   kernel_columns<Real> columns_;
+  lower_strips<Real> whitening_;
   std::vector<latent_predictor> guides_;
 };
 
@@ -88,7 +116,7 @@ class latent_covariance {
         rows_(rows),
         among_(where, state.kernel, rows, 0),
         variances_(rows.size()),
-        trends_(std::ssize(rows), std::ssize(state.guides) + 1),
+        trends_(std::ssize(rows), static_cast<Eigen::Index>(state.trend_count())),
         whitened_(std::ssize(state.basis), std::ssize(rows)) {
     constexpr std::size_t step = 256;
     const latent_predictor<Real> predictor(state, where, rows.size());
@@ -96,7 +124,7 @@ class latent_covariance {
       typename latent_predictor<Real>::block found;
       predictor.predict(rows.slice(index * step, step), true, found);
       const auto first = static_cast<Eigen::Index>(index * step);
-      whitened_.middleCols(first, found.mean.size()) = found.whitened;
+      whitened_.middleCols(first, found.mean.size()) = found.whitened.topRows(whitened_.rows());
       trends_.middleRows(first, found.mean.size()) = found.trends.transpose();
       for (Eigen::Index i = 0; i < found.mean.size(); ++i)
         variances_[static_cast<std::size_t>(first + i)] = predictor.variance(found, i);
@@ -104,7 +132,7 @@ class latent_covariance {
   }
 
   [[nodiscard]] double variance(std::size_t row) const { return variances_[row]; }
-  [[nodiscard]] double noise(std::size_t /*row*/) const { return state_->kernel.noise; }
+  [[nodiscard]] double noise(std::size_t row) const { return state_->kernel.noise_of(rows_[row]); }
 
   void column(std::size_t row, std::span<float> out) const {
     const auto j = static_cast<Eigen::Index>(row);

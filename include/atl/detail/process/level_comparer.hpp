@@ -40,6 +40,32 @@ inline std::vector<float> descriptor_scales(const factor& source) {
   return scales;
 }
 
+// Some levels as points, whose squared distances are what traits take off the log of the kernel.
+template <class Real>
+class trait_points {
+ public:
+  trait_points(const factor_kernel& kernel, std::span<const level> levels)
+      : kernel_(kernel), points_(kernel.traits.empty() ? 0 : std::ssize(levels), 3) {
+    for (Eigen::Index i = 0; i < points_.rows(); ++i)
+      std::ranges::copy(point(levels[static_cast<std::size_t>(i)]), points_.row(i).begin());
+  }
+
+  [[nodiscard]] auto distances(level other) const {
+    const auto [x, y, z] = point(other);
+    return (points_.col(0) - x).square() + (points_.col(1) - y).square() + (points_.col(2) - z).square();
+  }
+
+ private:
+  [[nodiscard]] std::array<Real, 3> point(level index) const {
+    const level_traits own = kernel_.traits_of(index);
+    return {static_cast<Real>(own.effect * std::sqrt(kernel_.contrast)), static_cast<Real>(own.position[0]),
+            static_cast<Real>(own.position[1])};
+  }
+
+  const factor_kernel& kernel_;
+  Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic> points_;
+};
+
 // Compares any level of a factor with a fixed list of its levels.
 template <class Real>
 class level_comparer {
@@ -92,16 +118,12 @@ class level_comparer {
   template <class Use>
   void evaluate(const factor_kernel& kernel, std::span<const level> levels, Use use) const {
     const auto similar = static_cast<Real>((1 - kernel.shared) * kernel.smooth);
-    array gaps(size_);
+    const trait_points<Real> points(kernel, references_);
     compare(levels, [&](std::size_t i, array& values) {
       if (source_->kind() == encoding::descriptors) values = decay(values, kernel.sharpness);
       values =
           static_cast<Real>(kernel.shared) + (source_->kind() == encoding::one_hot ? 0 : similar) * values;
-      if (!kernel.effects.empty()) {
-        for (Eigen::Index r = 0; r < size_; ++r)
-          gaps[r] = kernel.effect(references_[static_cast<std::size_t>(r)]) - kernel.effect(levels[i]);
-        values *= decay(gaps.square(), kernel.contrast);
-      }
+      if (!kernel.traits.empty()) values *= decay(points.distances(levels[i]), 1);
       const auto same = std::ranges::lower_bound(references_, levels[i]);
       if (same != references_.end() && *same == levels[i]) values[same - references_.begin()] = 1;
       use(i, values);

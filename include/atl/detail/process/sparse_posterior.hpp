@@ -17,7 +17,7 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
   constexpr std::size_t chunk = 512;
   constexpr std::size_t shares = 4;  // fixed, so that sums do not depend on the threads
   const Eigen::Index size = std::ssize(basis.rows);
-  const double variance = kernel.signal + kernel.rough;
+
   const kernel_columns<Stored> columns(where, kernel, basis.rows, data.rows.size());
   const auto to_basis = [&](const latent_data<Stored>& from, std::size_t first, std::size_t count) {
     dense<Stored> values;
@@ -27,9 +27,9 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
     return values;
   };
   dense<Real> inner = to_basis(basis, 0, basis.rows.size()).template cast<Real>();
-  inner.diagonal().array() += static_cast<Real>(1e-3 * variance);
+  inner.diagonal().array() += static_cast<Real>(1e-3 * (kernel.signal + kernel.rough));
   const dense<Real> root = whitening_of(std::move(inner), run);
-  const dense<Stored> stored_root = root.template cast<Stored>();
+  const lower_strips<Stored> strips(root);
 
   std::vector<dense<Real>> grams(shares, dense<Real>::Zero(size, size));
   std::vector<dense_vector<Real>> pulls(shares, dense_vector<Real>::Zero(size));
@@ -38,17 +38,20 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
     dense<Stored> gram;
     for (std::size_t first = share * chunk; first < data.rows.size(); first += shares * chunk) {
       run.check();
-      multiply_lower(stored_root, to_basis(data, first, chunk), features);
+      strips.multiply(to_basis(data, first, chunk), features);
       for (Eigen::Index i = 0; i < features.cols(); ++i) {
         const Eigen::Index row = static_cast<Eigen::Index>(first) + i;
         const latent_result& own = data.results[static_cast<std::size_t>(row)];
-        const double missed = variance + data.trends.col(row).squaredNorm() - features.col(i).squaredNorm();
-        const double weight = 1 / std::sqrt(std::max(missed, 0.0) + own.variance(kernel.noise));
+        const reaction_view levels = data.rows[static_cast<std::size_t>(row)];
+        const double missed =
+            kernel.variance(levels) + data.trends.col(row).squaredNorm() - features.col(i).squaredNorm();
+        const double weight = 1 / std::sqrt(std::max(missed, 0.0) + own.variance(kernel.noise_of(levels)));
         features.col(i) *= static_cast<Stored>(weight);
-        pulls[share] += features.col(i).template cast<Real>() * static_cast<Real>(weight * own.value);
+        pulls[share] +=
+            features.col(i).head(size).template cast<Real>() * static_cast<Real>(weight * own.value);
       }
       gram.setZero(size, size);
-      gram.template selfadjointView<Eigen::Lower>().rankUpdate(features);
+      gram.template selfadjointView<Eigen::Lower>().rankUpdate(features.topRows(size));
       grams[share] += gram.template cast<Real>();
     }
   });
@@ -62,9 +65,9 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
   // I - doubt = U'U with U lower triangular: a Cholesky factor taken from the other end.
   dense<Real> explained = (dense<Real>::Identity(size, size) - doubt).reverse();
   factorize(explained);
-  basis_posterior<Real> posterior{root.transpose() * (doubt * pulls[0]).eval()};
-  multiply_lower(dense<Real>(explained.transpose().reverse()), root, posterior.whitening);
-  return posterior;
+  const dense<Real> lower =
+      dense<Real>(explained.transpose().reverse()).template triangularView<Eigen::Lower>();
+  return {root.transpose() * (doubt * pulls[0]).eval(), lower * root};
 }
 
 }  // namespace atl::detail

@@ -1,0 +1,182 @@
+// What users rely on in the ready strategies, on simulated screens.
+
+#include "catch.hpp"
+#include "simulated.hpp"
+
+#include <atl/ready/by_goal.hpp>
+#include <atl/study/backtest.hpp>
+#include <atl/study/forecast.hpp>
+#include <atl/study/status.hpp>
+
+namespace {
+
+const simulated::chemistry& ready_lab() {
+  static const simulated::chemistry truth({10, 8, 6, 4}, atl::encoding::fingerprints, 256, 3);
+  return truth;
+}
+
+atl::observations with_outcomes(const atl::observations& data, auto change) {
+  return data.transformed([&](atl::result& each) { each.outcome = change(each.outcome); });
+}
+
+auto informed(const auto& plan, const atl::observations& data, const atl::campaign_options& options = {}) {
+  atl::campaign loop(ready_lab().space(), plan, options);
+  loop.tell(data);
+  return loop;
+}
+
+double mean_yield(const atl::reaction_list& wells) {
+  return atl::summarize(ready_lab().run(wells).outcomes()).mean;
+}
+
+void for_hits_and_map(auto check) {
+  check(atl::ready::hits());
+  check(atl::ready::map());
+}
+
+}  // namespace
+
+TEST_CASE("the first plate uses each level equally often", "[ready]") {
+  atl::campaign loop(ready_lab().space(), atl::ready::hits());
+  atl::reaction_list wells;
+  for (const std::size_t size : {24U, 96U}) {
+    wells.append(loop.ask(size).reactions);
+    for (std::size_t f = 0; f < loop.space().width(); ++f) {
+      std::vector<int> uses(loop.space()[f].size());
+      for (const auto row : wells) ++uses[row[f]];
+      CHECK(std::ranges::max(uses) - std::ranges::min(uses) <= 1);
+    }
+  }
+}
+
+TEST_CASE("ready strategies pick alike when minimising, and at any thread count", "[ready]") {
+  const auto data = ready_lab().sample(GENERATE(20U, 420U), 3);
+  for_hits_and_map([&](const auto& plan) {
+    const auto expected = informed(plan, data).ask(24, {.run = {.threads = 1}}).reactions;
+    CHECK(informed(plan, data).ask(24, {.run = {.threads = 2}}).reactions == expected);
+    CHECK(informed(plan, with_outcomes(data, std::negate{}), {.minimize = true}).ask(24).reactions ==
+          expected);
+  });
+}
+
+TEST_CASE("ready strategies stay sound on awkward outcomes", "[ready]") {
+  const auto shape = GENERATE(
+      as<double (*)(double)>(), [](double) { return 0.0; }, [](double) { return 1.0; },
+      [](double) { return -7.5; }, [](double y) { return y > 20 ? 1.0 : 0.0; },
+      [](double y) { return y > 20 ? 90.0 : 10.0; }, [](double y) { return y * 1e-200; },
+      [](double y) { return y * 1e27; }, [](double y) { return 1e9 + y; },
+      [](double y) { return -std::exp(y / 4); });
+  const auto once = with_outcomes(ready_lab().sample(GENERATE(1U, 2U, 35U), 3), shape);
+  for_hits_and_map([&](const auto& plan) {
+    auto loop = informed(plan, once);
+    if (once.size() > 1) loop.tell(once);
+    const auto wells = loop.ask(8);
+    CHECK(wells.size() == 8);
+    for (const auto& each : loop.predict(wells)) {
+      CHECK(std::isfinite(each.mean));
+      CHECK((std::isfinite(each.uncertainty) && each.uncertainty >= 0));
+    }
+  });
+}
+
+TEST_CASE("yields are never predicted below zero", "[ready]") {
+  const auto data = with_outcomes(ready_lab().sample(60), [](double yield) { return yield * yield / 100; });
+  const auto where = ready_lab().space();
+  for_hits_and_map([&](const auto& plan) {
+    CHECK(std::ranges::min(informed(plan, data).predict(atl::pool(where).all()), {}, &atl::prediction::mean)
+              .mean >= 0);
+  });
+}
+
+TEST_CASE("one absurdly bad result does not blind the search for hits", "[ready]") {
+  auto data = ready_lab().sample(60, 3);
+  const double clean = mean_yield(informed(atl::ready::hits(), data).ask(24).reactions);
+  data.add(data.reactions().select(std::vector<std::size_t>{0})[0], {.outcome = -1e6});
+  CHECK(mean_yield(informed(atl::ready::hits(), data).ask(24).reactions) > 0.7 * clean);
+}
+
+TEST_CASE("each ready strategy beats random picks at its goal", "[ready]") {
+  const auto screen = ready_lab().screen(3);
+  const atl::backtest_options options{.initial = 12, .batch = 12, .rounds = 4, .repeats = 6, .errors = true};
+  const auto last = [&](const auto& plan, double atl::round_score::* metric) {
+    return atl::backtest(screen, plan, options).at(metric, 4).mean;
+  };
+  CHECK(last(atl::ready::hits(), &atl::round_score::hits) > 5 * 0.05 * 60);
+  CHECK(last(atl::ready::best(), &atl::round_score::best) > 0.9 * std::ranges::max(screen.rows.outcomes()));
+  CHECK(last(atl::ready::map(), &atl::round_score::rmse) < 0.7 * atl::summarize(screen.rows.outcomes()).sd);
+}
+
+TEST_CASE("each source gets its own verdict, whatever its scale", "[ready]") {
+  const simulated::chemistry other({10, 8, 6, 4}, atl::encoding::one_hot, 0, 99);
+  const auto related = ready_lab().sample(200, 3, 1);
+  const auto verdicts = [&](const std::vector<atl::observations>& sources, std::size_t results) {
+    auto loop = informed(atl::ready::hits(), ready_lab().sample(results, 3, 2));
+    for (const auto& source : sources) loop.transfer_from(source);
+    std::vector<atl::verdict> found;
+    for (const auto& report : atl::judge_sources(loop)) found.push_back(report.verdict);
+    return found;
+  };
+  using enum atl::verdict;
+  const auto rescaled = with_outcomes(related, [](double yield) { return 5000 + yield / 1000; });
+  CHECK(verdicts({related}, 0) == std::vector{too_early});
+  CHECK(verdicts({rescaled}, 40) == std::vector{helps});
+  CHECK(verdicts({with_outcomes(related, [](double yield) { return 100 - yield; })}, 40) ==
+        std::vector{misleads});
+  CHECK(verdicts({other.sample(200, 3, 1), rescaled}, 150) == std::vector{unrelated, helps});
+}
+
+TEST_CASE("a good source guides the first plate, and a misleading one is turned round", "[ready]") {
+  const auto related = ready_lab().sample(200, 3, 1);
+  const double average = atl::summarize(related.outcomes()).mean;
+  atl::campaign helped(ready_lab().space(), atl::ready::hits());
+  helped.transfer_from(related);
+  CHECK(mean_yield(helped.ask(12).reactions) > 2 * average);
+
+  atl::campaign misled(ready_lab().space(), atl::ready::hits());
+  misled.transfer_from(with_outcomes(related, [](double yield) { return 100 - yield; }));
+  for (int round = 0; round < 3; ++round) misled.tell(ready_lab().run(misled.ask(12), 3));
+  CHECK(mean_yield(misled.ask(12).reactions) > 2 * average);
+}
+
+TEST_CASE("uncertainties cover most unseen outcomes, and forecasts come true", "[ready]") {
+  const auto unseen = ready_lab().sample(600, 5, 9);
+  double covered = 0;
+  double expected = 0;
+  double found = 0;
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    auto loop = informed(atl::ready::hits(), ready_lab().sample(96, 5, seed));
+    const auto predictions = loop.predict(unseen.reactions());
+    for (std::size_t row = 0; row < unseen.size(); ++row)
+      covered +=
+          std::abs(predictions[row].mean - unseen[row].outcome) <= 2 * predictions[row].uncertainty ? 1 : 0;
+    const auto next = atl::forecast(loop, 24).value();
+    expected += next.expected_hits;
+    for (const double outcome : ready_lab().run(loop.ask(24), 5, seed).outcomes())
+      found += outcome >= next.hit ? 1 : 0;
+  }
+  CHECK(covered / 3600 == Approx(0.945).margin(0.045));
+  CHECK(expected == Approx(found).epsilon(0.3));
+}
+
+TEST_CASE("a committee weighs its members by their shares", "[ready]") {
+  const auto where = ready_lab().space();
+  const auto rows = atl::pool(where).sample(20, 1);
+  const auto model = atl::committee(0.75, atl::gaussian_process(), atl::forest({.trees = 8}))
+                         .fit(where, ready_lab().sample(40, 3), {});
+  const auto lead = atl::predict(model.lead(), where, rows);
+  const auto other = atl::predict(boost::hana::at_c<0>(*model.others()), where, rows);
+  const auto found = atl::predict(model, where, rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    CHECK(found[i].mean == Approx(0.75 * lead[i].mean + 0.25 * other[i].mean));
+    CHECK(std::pow(found[i].sd, 4) == Approx(std::pow(lead[i].sd, 3) * other[i].sd));
+    CHECK(found[i].uncertainty ==
+          Approx(std::hypot(std::sqrt(0.75) * lead[i].uncertainty, 0.5 * other[i].uncertainty)));
+  }
+}
+
+TEST_CASE("options of the process that are out of range are named", "[ready]") {
+  CHECK_THROWS_WITH(atl::gaussian_process({.tuning_rows = 1}), mentions("tuning_rows"));
+  CHECK_THROWS_WITH(atl::gaussian_process({.exact_rows = 100}), mentions("basis_rows"));
+  CHECK_THROWS_WITH(atl::gaussian_process({.caution = NAN}), mentions("caution"));
+  CHECK_THROWS_WITH(atl::committee(0.0, atl::gaussian_process(), atl::forest()), mentions("lead_share"));
+}
