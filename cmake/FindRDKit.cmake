@@ -1,8 +1,10 @@
 # Debian ships no CMake config for RDKit, so its headers and libraries are found by name.
 # Each requested component, such as SmilesParse, becomes the target RDKit::<component>.
-find_path(RDKit_INCLUDE_DIR GraphMol/ROMol.h PATH_SUFFIXES rdkit)
+# It must match the Boost in use, so in a conda environment the copy beside that comes first.
+get_target_property(boost_headers Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+find_path(RDKit_INCLUDE_DIR GraphMol/ROMol.h HINTS ${boost_headers} PATH_SUFFIXES rdkit)
 foreach(component IN LISTS RDKit_FIND_COMPONENTS)
-  find_library(RDKit_${component}_LIBRARY RDKit${component})
+  find_library(RDKit_${component}_LIBRARY RDKit${component} HINTS ${RDKit_INCLUDE_DIR}/../../lib)
   if(RDKit_INCLUDE_DIR AND RDKit_${component}_LIBRARY)
     set(RDKit_${component}_FOUND TRUE)
     if(NOT TARGET RDKit::${component})

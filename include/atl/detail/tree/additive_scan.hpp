@@ -23,7 +23,7 @@ class additive_scan {
         constant_.add(steps[0]);
         continue;
       }
-      const tree_node& node = trees[t].nodes[0];
+      const tree_node node = trees[t].nodes[0];
       const factor& source = where[node.factor];
       auto& packed = bits[node.factor];
       if (source.kind() == encoding::fingerprints && packed.empty()) packed = source.bits(all_levels(source));
