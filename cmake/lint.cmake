@@ -28,9 +28,12 @@ function(atl_tidy_unit name)
   set(unit ${PROJECT_BINARY_DIR}/tidy/${name}.cpp)
   file(WRITE ${unit} "${joined}")
   target_sources(atl-tidy-units PRIVATE ${unit})
+  # The flags are those of the build's compiler, which need not be clang. A renamed `main` may lack a return.
+  set(quiet error unknown-warning-option deprecated-declarations return-type)
+  list(TRANSFORM quiet PREPEND --extra-arg=-Wno-)
   add_custom_target(tidy-${name} VERBATIM
     COMMAND ${ATL_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
-            --extra-arg=-Wno-error ${unit})
+            ${quiet} ${unit})
   add_dependencies(tidy tidy-${name})
 endfunction()
 
@@ -39,8 +42,6 @@ add_custom_target(tidy)
 add_library(atl-tidy-units OBJECT EXCLUDE_FROM_ALL)
 set_target_properties(atl-tidy-units PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS ON)
 target_link_libraries(atl-tidy-units PRIVATE atl-own atl-rdkit)
-# The other flags are for the compiler of the build, which need not be clang. A renamed `main` may lack a return.
-target_compile_options(atl-tidy-units PRIVATE -Wno-unknown-warning-option -Wno-deprecated-declarations -Wno-return-type)
 foreach(directory cli examples tests bench)
   atl_inherit_flags(atl-tidy-units ${PROJECT_SOURCE_DIR}/${directory})
 endforeach()

@@ -27,7 +27,7 @@ atl::prediction walk_trees(const atl::tree_list& trees, const atl::space& where,
   for (std::size_t t = 0; t < trees.size(); ++t) {
     std::int32_t at = trees[t].nodes.empty() ? ~0 : 0;
     while (at >= 0) {
-      const auto& node = trees[t].nodes[static_cast<std::size_t>(at)];
+      const auto node = trees[t].nodes[static_cast<std::size_t>(at)];
       at = node.child[takes_right(where, node, row) ? 1 : 0];
     }
     values[static_cast<Eigen::Index>(t)] = trees[t].leaves[~static_cast<std::uint32_t>(at)];

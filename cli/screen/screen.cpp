@@ -208,6 +208,7 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
                                   count_of(rows.rows() - as_read.size(), "row")));
 
   std::vector<observations> sources;
+  sources.reserve(options.sources.size());
   for (const auto& file : options.sources)
     sources.push_back(read_source({.file = file, .outcome = options.outcome}, books, nullptr, remarks));
 

@@ -5,8 +5,8 @@
 
 #include <atl/study/attribution.hpp>
 #include <atl/study/backtest.hpp>
-#include <atl/study/compare.hpp>
 #include <atl/study/combinations.hpp>
+#include <atl/study/compare.hpp>
 #include <atl/study/controls.hpp>
 #include <atl/study/cross_validation.hpp>
 #include <atl/study/effects.hpp>

@@ -29,6 +29,7 @@ struct guarded_transfer {
     for (const result& each : data.results()) numbers.insert(each.source);
     numbers.erase(0);
     std::vector<typename Trainer::model_type> sources;
+    sources.reserve(numbers.size());
     for (const std::uint32_t number : numbers) {
       sources.push_back(fitter.fit_once(fitter.settings(),
                                         data.where([&](const result& each) { return each.source == number; }),
