@@ -13,6 +13,7 @@ inline constexpr std::size_t columns = 16'384;
 inline constexpr std::size_t cells = 50'000'000;
 inline constexpr std::size_t cell_bytes = 32'767;
 inline constexpr std::size_t sheets = 1'000;
+inline constexpr std::size_t xml_marks = 4'000'000;  ///< Tags and attributes that are parsed at once.
 inline constexpr std::size_t rows_above_header = 100;
 inline constexpr std::size_t factors = 64;
 inline constexpr std::size_t levels = 1'000'000;

@@ -42,6 +42,24 @@ std::optional<Number> parse_whole(std::string_view text, Base... base) {
   return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
+/// Offsets at which to cut a long list into pieces: starts of `item` elements before the end of `list`.
+std::vector<std::size_t> cuts_in(std::string_view xml, std::string_view list, std::string_view item) {
+  constexpr std::size_t piece_bytes = 64 << 10;
+  xml = xml.substr(0, xml.rfind(list));
+  std::vector<std::size_t> cuts;
+  for (auto at = xml.find('<'); at < xml.size(); at = xml.find('<', at)) {
+    const auto tag = xml.substr(at + 1);
+    if (tag.starts_with('!')) {
+      at = xml.find(tag.starts_with("!--") ? "-->" : "]]>", at);
+      continue;
+    }
+    const bool due = cuts.empty() || at - cuts.back() >= piece_bytes;
+    if (due && is_named(tag.substr(0, tag.find_first_of(" \t\r\n/><")), item)) cuts.push_back(at);
+    ++at;
+  }
+  return cuts;
+}
+
 /// The zip archive around a workbook. All its parts share one budget of unpacked bytes.
 class package {
  public:
@@ -61,24 +79,26 @@ class package {
     refuse("{}: the workbook is damaged ({}); open it and save it again", origin_, what);
   }
 
-  pugi::xml_document read(const std::string& part) {
-    zip_stat_t entry;
-    if (zip_stat(archive_.get(), part.c_str(), ZIP_FL_NOCASE, &entry) != 0)
-      refuse_damage("it lacks " + in_quotes(part));
-    if (entry.size > budget_)
-      refuse("{}: unpacks to more than the limit of {} MiB", origin_, limits::file_bytes / limits::mebibyte);
-    budget_ -= entry.size;
+  pugi::xml_document read(const std::string& part) { return parse(part, unpack(part)); }
 
-    // Asking for one byte more reaches the end, where the checksum is tested, and exposes a false size.
-    std::string xml(entry.size + 1, '\0');
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-        zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
-    pugi::xml_document document;
-    if (!file || zip_fread(file.get(), xml.data(), xml.size()) != static_cast<zip_int64_t>(entry.size) ||
-        zip_fread(file.get(), &xml.back(), 1) != 0 ||
-        !document.load_buffer(xml.data(), entry.size, pugi::parse_default | pugi::parse_ws_pcdata_single))
-      refuse_damage(in_quotes(part) + " cannot be read");
-    return document;
+  /// Reads a part that is mostly one `list` of `item`s, a piece at a time, since a tree takes up to 25 times
+  /// the room of its text. Calls `begin` with the root, which lacks most items, and then `visit` with each.
+  template <class Begin, class Visit>
+  void read_list(const std::string& part, std::string_view list, std::string_view item, Begin begin,
+                 Visit visit) {
+    const auto text = unpack(part);
+    const std::string_view xml = text;
+    const auto cuts = cuts_in(xml, list, item);
+    const auto ends =
+        cuts.empty() ? parse(part, xml) : parse(part, xml.substr(0, cuts.front()), xml.substr(cuts.back()));
+    const auto root = ends.document_element();
+    begin(root);
+    for (std::size_t i = 1; i < cuts.size(); ++i) {
+      const auto piece = parse(part, xml.substr(cuts[i - 1], cuts[i] - cuts[i - 1]));
+      for (const auto node : children(piece, item)) visit(node);
+    }
+    for (const auto node : children(is_named(root.name(), list) ? root : child(root, list), item))
+      visit(node);
   }
 
   /// The parts that `part` refers to, by id. The part "" is the package itself.
@@ -96,6 +116,41 @@ class package {
   }
 
  private:
+  std::string unpack(const std::string& part) {
+    zip_stat_t entry;
+    if (zip_stat(archive_.get(), part.c_str(), ZIP_FL_NOCASE, &entry) != 0)
+      refuse_damage("it lacks " + in_quotes(part));
+    if (entry.size > budget_)
+      refuse("{}: unpacks to more than the limit of {} MiB", origin_, limits::file_bytes / limits::mebibyte);
+    budget_ -= entry.size;
+
+    // Asking for one byte more reaches the end, where the checksum is tested, and exposes a false size.
+    std::string xml(entry.size + 1, '\0');
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+        zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
+    if (!file || zip_fread(file.get(), xml.data(), xml.size()) != static_cast<zip_int64_t>(entry.size) ||
+        zip_fread(file.get(), &xml.back(), 1) != 0)
+      refuse_damage(in_quotes(part) + " cannot be read");
+    xml.pop_back();
+    return xml;
+  }
+
+  [[nodiscard]] pugi::xml_document parse(const std::string& part, std::string_view head,
+                                         std::string_view tail = {}) const {
+    const auto marks = [](std::string_view xml) {
+      return static_cast<std::size_t>(
+          std::ranges::count_if(xml, [](char c) { return c == '<' || c == '='; }));
+    };
+    if (marks(head) + marks(tail) > limits::xml_marks)
+      refuse("{}: {} has more than the limit of {} XML tags and attributes in one row or outside the rows",
+             origin_, in_quotes(part), limits::xml_marks);
+    const auto xml = std::string(head).append(tail);
+    pugi::xml_document document;
+    if (!document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata_single))
+      refuse_damage(in_quotes(part) + " cannot be read");
+    return document;
+  }
+
   std::string origin_;
   std::unique_ptr<zip_t, void (*)(zip_t*)> archive_{nullptr, zip_discard};
   std::size_t budget_ = limits::file_bytes;
@@ -164,25 +219,23 @@ struct address {
 /// What the sheets of a workbook share.
 struct workbook {
   package parts;
-  std::vector<std::string> strings;
+  std::string strings;                          ///< The shared strings, end to end.
+  std::vector<std::uint32_t> string_starts{0};  ///< One for each, and then the end of the last.
   std::vector<number_style> styles;
 };
 
 class sheet_reader {
  public:
-  sheet_reader(const workbook& book, std::string origin) : book_(book), cells_(std::move(origin)) {}
+  sheet_reader(workbook& book, std::string origin) : book_(book), cells_(std::move(origin)) {}
 
-  grid read(pugi::xml_node sheet) && {
-    for (const auto merge : children(child(sheet, "mergeCells"), "mergeCell")) {
-      const std::string_view range = merge.attribute("ref").value();
-      const auto colon = range.find(':');
-      last_merged_row_[parse_address(range.substr(0, colon))] = parse_address(range.substr(colon + 1)).row;
-    }
+  grid read(const std::string& part) && {
     std::size_t number = 0;
-    for (const auto row : children(child(sheet, "sheetData"), "row")) {
-      number = row.attribute("r") ? row.attribute("r").as_uint() : number + 1;
-      read_row(row, number);
-    }
+    book_.parts.read_list(
+        part, "sheetData", "row", [&](pugi::xml_node sheet) { read_merges(sheet); },
+        [&](pugi::xml_node row) {
+          number = row.attribute("r") ? row.attribute("r").as_uint() : number + 1;
+          read_row(row, number);
+        });
     return std::move(cells_);
   }
 
@@ -202,6 +255,14 @@ class sheet_reader {
     return {*row, column - 1};
   }
 
+  void read_merges(pugi::xml_node sheet) {
+    for (const auto merge : children(child(sheet, "mergeCells"), "mergeCell")) {
+      const std::string_view range = merge.attribute("ref").value();
+      const auto colon = range.find(':');
+      last_merged_row_[parse_address(range.substr(0, colon))] = parse_address(range.substr(colon + 1)).row;
+    }
+  }
+
   void read_row(pugi::xml_node row, std::size_t number) {
     std::map<std::size_t, grid::stored_cell> by_column;
     std::size_t next_column = 0;
@@ -215,7 +276,10 @@ class sheet_reader {
       if (const auto merge = last_merged_row_.find(at); merge != last_merged_row_.end())
         merged_[at.column] = {stored, merge->second};
     }
-    if (by_column.empty()) return;
+    if (by_column.empty()) {
+      cells_.add_row(number, {});  // An empty row counts towards the limit too.
+      return;
+    }
 
     // A cell merged down a column speaks for every row that it spans.
     std::erase_if(merged_, [&](const auto& entry) { return entry.second.last_row < number; });
@@ -256,15 +320,21 @@ class sheet_reader {
   /// Keeps each string once, so that many references to a long one take no more room than the file.
   grid::stored_cell shared_string(std::string_view value, address at) {
     const auto index = parse_whole<std::size_t>(value);
-    if (!index || *index >= book_.strings.size()) book_.parts.refuse_damage("a cell refers to missing text");
+    if (!index || *index >= book_.string_starts.size() - 1)
+      book_.parts.refuse_damage("a cell refers to missing text");
     const auto [entry, added] = shared_.try_emplace(*index);
-    if (added) entry->second = cells_.store(book_.strings[*index], cell_kind::text, at.row, at.column);
+    if (added) {
+      const auto start = book_.string_starts[*index];
+      const auto text =
+          std::string_view(book_.strings).substr(start, book_.string_starts[*index + 1] - start);
+      entry->second = cells_.store(text, cell_kind::text, at.row, at.column);
+    }
     auto stored = entry->second;
     stored.column = cells_.store("", cell_kind::text, at.row, at.column).column;
     return stored;
   }
 
-  const workbook& book_;
+  workbook& book_;
   grid cells_;
   std::unordered_map<std::size_t, grid::stored_cell> shared_;
   std::map<address, std::size_t> last_merged_row_;
@@ -281,10 +351,15 @@ std::vector<grid> read_xlsx(std::string_view bytes, const std::string& origin, s
   const auto main = book.parts.read(main_part);
   const auto relations = book.parts.relations(main_part);
   for (const auto& [id, relation] : relations) {
-    if (relation.type != "styles" && relation.type != "sharedStrings") continue;
-    const auto part = book.parts.read(relation.part);
-    if (relation.type == "styles") book.styles = read_styles(part.document_element());
-    for (const auto string : children(part.document_element(), "si")) book.strings.push_back(text_of(string));
+    if (relation.type == "styles")
+      book.styles = read_styles(book.parts.read(relation.part).document_element());
+    if (relation.type != "sharedStrings") continue;
+    book.parts.read_list(
+        relation.part, "sst", "si", [](pugi::xml_node) {},
+        [&](pugi::xml_node string) {
+          book.strings += text_of(string);
+          book.string_starts.push_back(static_cast<std::uint32_t>(book.strings.size()));
+        });
   }
 
   const auto entries = children(child(main.document_element(), "sheets"), "sheet");
@@ -305,10 +380,9 @@ std::vector<grid> read_xlsx(std::string_view bytes, const std::string& origin, s
     const auto id = entries[i].find_attribute([](pugi::xml_attribute a) { return is_named(a.name(), "id"); });
     const auto relation = relations.find(id.value());
     if (relation == relations.end()) book.parts.refuse_damage("it lacks the sheet " + in_quotes(names[i]));
-    const auto part = book.parts.read(relation->second.part);
     const auto place =
         entries.size() == 1 ? origin : fmt::format("{}, sheet {}", origin, in_quotes(names[i]));
-    auto cells = sheet_reader(book, place).read(part.document_element());
+    auto cells = sheet_reader(book, place).read(relation->second.part);
     if (cells.rows() != 0) sheets.push_back(std::move(cells));
   }
   return sheets;

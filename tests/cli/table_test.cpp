@@ -198,6 +198,38 @@ TEST_CASE("input past a limit is refused") {
   CHECK_THROWS_WITH(parse_sheet(std::string(limits::file_bytes, ' ')), mentions("unpacks to more than"));
 }
 
+TEST_CASE("a workbook of countless empty elements is refused before they are parsed") {
+  const auto sheet_of = [](const std::string& open, const char* element, const std::string& close) {
+    std::string xml = "<sheetData>" + open;
+    for (std::size_t i = 0; i < limits::xml_marks; ++i) xml += element;
+    return xml + close + "</sheetData>";
+  };
+  CHECK_THROWS_WITH(parse_sheet(sheet_of("<row>", "<c/>", "</row>")), mentions("4000000 XML tags"));
+  CHECK_THROWS_WITH(parse_sheet(sheet_of("", "<a/>", "")), mentions("4000000 XML tags"));
+  CHECK_THROWS_WITH(parse_sheet(sheet_of("", "<row/>", "")), mentions("limit of 2000000 rows"));
+}
+
+TEST_CASE("a long sheet and its shared text are read whole and in order") {
+  std::string rows, shared = "<si><t>ligand</t></si><si><t>yield</t></si>";
+  strings names;
+  std::vector<double> numbers;
+  for (int i = 0; i < 20'000; ++i) {
+    names.push_back("L" + std::to_string(i));
+    numbers.push_back(i);
+    shared += "<si><t>" + names.back() + "</t></si><!-- <si> -->";
+    rows += R"(<x:row><c t="s"><v>)" + std::to_string(i + 2) + "</v></c><c><f><![CDATA[<row>]]></f><v>" +
+            std::to_string(i) + "</v></c></x:row>";
+  }
+  names[1] = names[0];
+  const auto source =
+      parse_sheet(R"(<x:sheetData><x:row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></x:row>)" + rows +
+                      R"(</x:sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells>)" +
+                      std::string(100'000, ' ') + "<anchor><xdr:row>1</xdr:row></anchor>",
+                  shared);
+  CHECK(ligands(source) == names);
+  CHECK(yields(source) == numbers);
+}
+
 TEST_CASE("names fold across case, spaces and typography") {
   CHECK(fold("K₃PO₄") == fold("k3 po4"));
   CHECK(fold("2,2\u2019\u2010bipy") == fold("2,2'-BIPY"));
