@@ -282,3 +282,29 @@ TEST_CASE("the update rules are those of Shim et al.") {
     CHECK(loop.predict(row)[0].mean == Approx(5.0 / 6));
   }
 }
+
+namespace {
+
+struct budget_meter {
+  double* seconds;
+
+  template <class Model, class Acquisition>
+  [[nodiscard]] atl::selection select(const Model& fitted, const Acquisition& scorer,
+                                      const atl::batch_request& request) const {
+    *seconds += request.search.scan_budget + request.search.proof_budget;
+    return atl::top_k().select(fitted, scorer, request);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("the levels of per share one search budget") {
+  double seconds = 0;
+  atl::campaign loop(lab().space(),
+                     atl::strategy{atl::forest({.trees = 20}), atl::ucb{}, budget_meter{&seconds}},
+                     {.search = {.scan_budget = 1, .proof_budget = 2}});
+  loop.tell(lab().run(loop.remaining().sample(30, 1)));
+  const auto wells = loop.ask(12, {.limits = {.per = "factor0"}});
+  CHECK(wells_by_level(wells.reactions, 0).size() == 12);
+  CHECK(seconds == Approx(3));
+}

@@ -96,14 +96,15 @@ class campaign {
         owes_wells ? records_.untried(history, count) : std::vector<std::vector<level>>(space().width()),
         derive_seed(~options_.seed, number)};
     const model_type* fitted = strategy_.needs_model() ? model(how.run) : nullptr;
-    const auto pick = [&](const pool& options, std::size_t wells, reaction_span chosen) {
+    const auto pick = [&](const pool& options, std::size_t wells, reaction_span chosen, double share) {
       reaction_list pending = records_.pending.sorted();
       pending.append(how.fixed);
       pending.append(chosen);
       const observations best = leaders(options, how.limits.per);
       const acquisition_context context{best.empty() ? std::nullopt : std::optional(best[0].outcome)};
+      const search_options search{share * options_.search.scan_budget, share * options_.search.proof_budget};
       return strategy_.select(fitted, {options, wells, pending, best.reactions(), context,
-                                       derive_seed(order.seed, chosen.size()), options_.search, how.run});
+                                       derive_seed(order.seed, chosen.size()), search, how.run, share});
     };
     selection picked = detail::plate_planner(order, pick).plan(candidates);
     space().check(picked.reactions);

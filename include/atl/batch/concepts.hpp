@@ -26,6 +26,9 @@ struct batch_request {
   std::uint64_t seed = 0;         ///< Breaks ties.
   search_options search{};        ///< The work budget.
   execution run{};                ///< Threads, progress and cancellation.
+  /// Below 1 where several requests fill one plate: this one's part of the usual work. The budgets in
+  /// `search` are already scaled by it.
+  double share = 1;
 };
 
 /// Picked reactions, most wanted first.

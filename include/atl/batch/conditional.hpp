@@ -13,7 +13,8 @@ namespace atl {
 /// Picks one well at a time from a shortlist. After each pick, and for each pending well, every candidate's
 /// sd shrinks by what that result will reveal, so a plate does not ask one question many times.
 struct conditional {
-  /// The shortlist has this many of the best candidates, or 16 per well if that is more.
+  /// The shortlist has this many of the best candidates, times the request's `share`, or 16 per well if that
+  /// is more.
   std::size_t shortlist = 1024;
 
   /// Throws if `shortlist` is 0.
@@ -25,7 +26,8 @@ struct conditional {
   [[nodiscard]] selection select(const M& fitted, const A& scorer, const batch_request& request) const {
     if (!traits_of(scorer).needs_sd) return top_k().select(fitted, scorer, request);
     batch_request wider = request;
-    wider.count = std::max({shortlist, request.count, std::min<std::size_t>(16 * request.count, 16'384)});
+    const auto own = static_cast<std::size_t>(request.share * static_cast<double>(shortlist));
+    wider.count = std::max({own, request.count, std::min<std::size_t>(16 * request.count, 16'384)});
     const selection listed = top_k().select(fitted, scorer, wider);
     const std::size_t size = listed.reactions.size();
     const std::size_t count = std::min(request.count, size);

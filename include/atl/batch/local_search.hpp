@@ -12,18 +12,23 @@ namespace atl {
 /// `scan_budget` is spent.
 template <model M, acquisition A>
 leaderboard local_search(const M& fitted, const A& scorer, const batch_request& request) {
-  constexpr std::size_t per_round = 16;
+  constexpr std::size_t widest = 16;
+  constexpr double rows_per_climber = 1250;
   constexpr std::size_t most_levels_tried = 256;
   constexpr std::size_t block = 512;
   const pool& candidates = request.candidates;
   const bool with_sd = traits_of(scorer).needs_sd;
   const double affordable = request.search.scan_budget * 1e9 / cost_of(fitted, with_sd);
-  const auto budget =
-      static_cast<std::size_t>(std::clamp(affordable, 2e4, 1e3 * static_cast<double>(request.count) + 1e5));
+  // A small share of the work goes to fewer climbers, so that each still gets to the top.
+  const double least = std::max(2.0, widest * request.share) * rows_per_climber;
+  const double most = std::max(least, 1e3 * static_cast<double>(request.count) + 1e5 * request.share);
+  const double rows_wanted = std::clamp(affordable, least, most);
+  const auto budget = static_cast<std::size_t>(rows_wanted);
+  const auto per_round = std::min(widest, static_cast<std::size_t>(rows_wanted / rows_per_climber));
   const auto predictor = prepare(fitted, {.space = candidates.space(), .rows = budget, .run = request.run});
 
   random_engine random(request.seed);
-  leaderboard board(std::max<std::size_t>(request.count, 4 * per_round), request.seed);
+  leaderboard board(std::max<std::size_t>(request.count, 4 * widest), request.seed);
   std::unordered_set<std::uint64_t> seen;
   std::unordered_set<std::uint64_t> changed;
   reaction_list queue;
@@ -42,7 +47,8 @@ leaderboard local_search(const M& fitted, const A& scorer, const batch_request& 
     }
   };
 
-  for (const auto row : candidates.sample(std::max<std::size_t>(request.count, 2048), request.seed))
+  for (const auto row :
+       candidates.sample(std::max<std::size_t>(request.count, 128 * per_round), request.seed))
     enqueue(row);
   for (const auto leader : request.leaders.slice(0, queue.empty() ? 0 : per_round)) {
     reaction row(leader.begin(), leader.end());

@@ -19,8 +19,8 @@ struct plate_order {
   std::uint64_t seed;
 };
 
-// Builds a plate from calls of `pick(pool, count, wells so far)` on narrowed pools, so that no batch policy
-// needs to know about limits, shares or new reagents.
+// Builds a plate from calls of `pick(pool, count, wells so far, share of the work)` on narrowed pools, so
+// that no batch policy needs to know about limits, shares or new reagents.
 template <class Pick>
 class plate_planner {
  public:
@@ -97,9 +97,9 @@ class plate_planner {
     each.ranking.insert(each.ranking.end(), later.begin(), later.end());
   }
 
-  void add(selection& plate, const pool& candidates, std::size_t count) const {
+  void add(selection& plate, const pool& candidates, std::size_t count, double share = 1) const {
     if (count == 0) return;
-    const selection more = pick_(candidates, count, plate.reactions);
+    const selection more = pick_(candidates, count, plate.reactions, share);
     plate.reactions.append(more.reactions);
     plate.proven = plate.proven && more.proven;
   }
@@ -174,7 +174,9 @@ class plate_planner {
       --left;
       turns.emplace(wells + 1, before, tie, value);
     }
-    for (const auto& [value, count] : shares) add(plate, candidates.restricted(f, {value}), count);
+    std::erase_if(shares, [](const auto& each) { return each.second == 0; });
+    for (const auto& [value, count] : shares)
+      add(plate, candidates.restricted(f, {value}), count, 1 / static_cast<double>(shares.size()));
   }
 
   const plate_order& order_;
