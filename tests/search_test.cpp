@@ -90,6 +90,23 @@ TEST_CASE("a product of 1e12 is counted, sampled and constrained without being b
   }
 }
 
+TEST_CASE("past its budget, the size of a pool is a close estimate") {
+  atl::random_engine random(GENERATE(range(0U, 3U)));
+  atl::product_space where(plain_factors({20, 15, 12, 10, 10}));
+  ban_at_random(where, 120, random);
+  const atl::pool candidates(where);
+  const std::size_t listed = candidates.all().size();
+  CHECK(candidates.size().exact);
+  CHECK(candidates.size().count == listed);
+  const auto rough = candidates.size(200'000);
+  CHECK_FALSE(rough.exact);
+  CHECK(static_cast<double>(rough.count) == Approx(static_cast<double>(listed)).epsilon(0.2));
+
+  const auto few = candidates.restricted(0, {0}).restricted(1, {0, 1}).restricted(2, {0, 1, 2});
+  CHECK(few.size(0).exact);
+  CHECK(few.size(0).count == few.all().size());
+}
+
 TEST_CASE("a space refuses what it cannot hold") {
   CHECK_THROWS_WITH(atl::product_space(plain_factors(std::vector<std::size_t>(10, 100))),
                     mentions("overflows"));

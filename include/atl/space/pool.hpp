@@ -14,6 +14,12 @@
 
 namespace atl {
 
+/// How many candidates a pool has.
+struct pool_size {
+  std::uint64_t count = 0;  ///< The number, which is 0 only if there are none.
+  bool exact = true;        ///< False for an estimate.
+};
+
 /// The candidates that may still be picked: those of a space, less the retired, banned and taken ones.
 /// The space must outlive the pool.
 class pool {
@@ -55,14 +61,24 @@ class pool {
     return listed() ? listed_.contains_sorted(row) : allowed(row) && !taken_.contains_sorted(row);
   }
 
-  /// The exact number of candidates.
-  [[nodiscard]] std::uint64_t count() const {
-    if (listed()) return listed_.size();
-    std::uint64_t total = detail::exclusion_walk(levels_, space_->exclusions()).count();
+  /// The exact number of candidates. Its time can grow exponentially with the number of exclusions.
+  [[nodiscard]] std::uint64_t count() const { return size(std::numeric_limits<std::uint64_t>::max()).count; }
+
+  /// The number of candidates or, if counting them takes more than `budget` tests of an exclusion, a
+  /// repeatable estimate from random draws. The default is a fraction of a second.
+  [[nodiscard]] pool_size size(std::uint64_t budget = 50'000'000) const {
+    if (listed()) return {listed_.size()};
+    std::uint64_t gone = 0;
     for (std::size_t row = 0; row < taken_.size(); ++row) {
-      if (allowed(taken_[row]) && (row == 0 || precedes(taken_[row - 1], taken_[row]))) --total;
+      if (allowed(taken_[row]) && (row == 0 || precedes(taken_[row - 1], taken_[row]))) ++gone;
     }
-    return total;
+    detail::exclusion_walk product(levels_, space_->exclusions());
+    if (const auto total = product.count(budget)) return {*total - gone};
+    constexpr std::size_t few = 1000;
+    if (const std::size_t found = walk(few, 0).size(); found < few) return {found};
+    const double estimate = product.estimate(budget) - static_cast<double>(gone);
+    return {static_cast<std::uint64_t>(std::clamp<double>(estimate, few, static_cast<double>(extent()))),
+            false};
   }
 
   /// The smaller of `count()` and `limit`, in time that does not grow with the space.
