@@ -1,5 +1,6 @@
 #include "campaign/summary.hpp"
 
+#include "table/number.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -39,28 +40,38 @@ std::size_t next_wells(const campaign_summary& found, const campaign_folder& fol
   return wells > folder.controls.size() ? wells - folder.controls.size() : smallest_plate;
 }
 
-std::pair<bool, std::string> judge(const plate_forecast& next, const settings& config) {
-  if (config.aim == goal::hits)
+/// `top` is the better of the two outcomes, if all are 0 or 1.
+std::pair<bool, std::string> judge(const plate_forecast& next, const settings& config,
+                                   std::optional<double> top) {
+  if (config.aim == goal::hits) {
+    const auto hit = config.hit ? format_number(next.hit) : significant(next.hit, 4);
+    const auto rule =
+        top == next.hit ? "= " + hit : fmt::format("of {} or {}", hit, config.minimize ? "less" : "more");
     return {next.promises_hits(),
-            fmt::format("about {:.1f} new hits ({} of {:.4g} or {})", next.expected_hits, config.outcome,
-                        next.hit, config.minimize ? "less" : "more")};
+            fmt::format("about {:.1f} new hits ({} {})", next.expected_hits, config.outcome, rule)};
+  }
+  if (config.aim == goal::best && top)
+    return {false, fmt::format("nothing better than {} = {}, which has been reached", config.outcome,
+                               format_number(*top))};
   if (config.aim == goal::best)
-    return {next.promises_gain(),
-            fmt::format("a gain of about {:.2g} on the best {}", next.expected_gain, config.outcome)};
+    return {next.promises_gain(), fmt::format("a gain of about {} on the best {}",
+                                              significant(next.expected_gain, 2), config.outcome)};
   return {next.promises_insight(),
-          fmt::format("results that the model now knows to +-{:.2g}, where those so far spread by +-{:.2g}",
-                      next.mean_sd, next.outcome_sd)};
+          fmt::format("results that the model now knows to +-{}, where those so far spread by +-{}",
+                      significant(next.mean_sd, 2), significant(next.outcome_sd, 2))};
 }
 
 void advise(campaign_summary& found, const campaign_folder& folder, const campaign_loop& loop,
             const execution& run) {
-  if (found.remaining == 0) {
+  if (found.remaining.count == 0) {
     found.worth_running = false;
     found.advice = "No reaction is left for another plate.";
     return;
   }
   try {
-    found.next_plate = forecast(loop, next_wells(found, folder), folder.config.hit, next_plate(folder, run));
+    const forecast_options outcome{.hit = folder.config.hit,
+                                   .percentage = names_percentage(folder.config.outcome)};
+    found.next_plate = forecast(loop, next_wells(found, folder), outcome, next_plate(folder, run));
   } catch (const input_error& error) {
     found.advice = fmt::format("Another plate like the last cannot be planned: {}.", error.what());
     return;
@@ -69,7 +80,8 @@ void advise(campaign_summary& found, const campaign_folder& folder, const campai
     found.advice = "It is too early to say what another plate would bring: that takes two different results.";
     return;
   }
-  const auto [worth, promise] = judge(*found.next_plate, folder.config);
+  const auto [worth, promise] =
+      judge(*found.next_plate, folder.config, loop.results().binary() ? found.total.best : std::nullopt);
   found.worth_running = worth;
   found.advice =
       fmt::format("Another plate is {}worth running: from {}, expect {}.", worth ? "" : "probably not ",
@@ -82,13 +94,19 @@ campaign_summary summarize_campaign(const campaign_folder& folder, const campaig
                                     const execution& run) {
   campaign_summary found;
   count_experiments(found, folder);
-  found.remaining = loop.remaining().count();
+  found.remaining = loop.remaining().size();
   const auto per = next_plate(folder, run).limits.per;
   found.best = best_conditions(loop, per ? 3 : 5, per, run);
   found.last_plate = check_last_plate(loop, run);
   found.sources = judge_sources(loop, run);
   advise(found, folder, loop, run);
   return found;
+}
+
+std::uint64_t shown(const pool_size& size) {
+  std::uint64_t step = 1;
+  while (!size.exact && size.count / step >= 100) step *= 10;
+  return (size.count + step / 2) / step * step;
 }
 
 std::string describe(const std::optional<foresight>& check) {

@@ -30,7 +30,7 @@ struct campaign_summary {
   tally total;
   std::map<std::size_t, tally> plates;
   std::optional<tally> by_hand;
-  std::uint64_t remaining = 0;          ///< Candidates that are neither run nor pending.
+  pool_size remaining;                  ///< Candidates that are neither run nor pending.
   std::vector<tested_conditions> best;  ///< Best first; with `per`, the best of each level.
   std::optional<foresight> last_plate;
   std::vector<source_report> sources;
@@ -43,6 +43,8 @@ struct campaign_summary {
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
                                     const execution& run = {});
 
+/// The count to show: of an estimate, the first two digits.
+std::uint64_t shown(const pool_size& size);
 /// The check of the last plate, in a sentence.
 std::string describe(const std::optional<foresight>& check);
 /// A verdict on a source in a word, as JSON has it.

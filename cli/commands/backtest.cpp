@@ -6,6 +6,7 @@
 #include "report/report.hpp"
 #include "table/csv_writer.hpp"
 #include "table/files.hpp"
+#include "table/number.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -102,6 +103,7 @@ void run_backtest(const backtest_arguments& arguments) {
       .hit = arguments.hit,
       .errors = arguments.aim == goal::map,
       .forecasts = arguments.forecasts,
+      .percentage = names_percentage(replay.screen.outcome),
       .seed = replay.seed,
       .run = bar.run(replay.threads)};
   std::vector<backtest_result> results;

@@ -5,6 +5,7 @@
 #include "commands/terminal.hpp"
 #include "report/report.hpp"
 #include "table/files.hpp"
+#include "table/number.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -37,7 +38,8 @@ json tally_json(const tally& counts, const settings& config) {
 json status_json(const campaign_folder& folder, const campaign_summary& found) {
   const auto& config = folder.config;
   auto out = tally_json(found.total, config);
-  out["remaining"] = found.remaining;
+  out["remaining"] = shown(found.remaining);
+  out["remaining_is_exact"] = found.remaining.exact;
   out["goal"] = name_of(config.aim);
   out["outcome"] = config.outcome;
   for (const auto* key : {"plates", "best", "sources", "controls"}) out[key] = json::array();
@@ -100,14 +102,15 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 std::string progress_text(const campaign_summary& found, const settings& config) {
   const auto& total = found.total;
   auto text =
-      fmt::format("{}, {} pending, {} lost, {} skipped. {} left to try.\n", count_of(total.results, "result"),
-                  total.pending, total.lost, total.skipped, count_of(found.remaining, "reaction"));
+      fmt::format("{}, {} pending, {} lost, {} skipped. {}{} left to try.\n",
+                  count_of(total.results, "result"), total.pending, total.lost, total.skipped,
+                  found.remaining.exact ? "" : "About ", count_of(shown(found.remaining), "reaction"));
   std::vector<std::vector<std::string>> rows{
       {"plate", "results", "pending", "lost", "skipped", "best", config.hit ? "hits" : ""}};
   const auto add = [&](const std::string& label, const tally& counts) {
     rows.push_back({label, std::to_string(counts.results), std::to_string(counts.pending),
                     std::to_string(counts.lost), std::to_string(counts.skipped),
-                    counts.best ? fmt::format("{:.4g}", *counts.best) : "",
+                    counts.best ? significant(*counts.best, 4) : "",
                     config.hit ? std::to_string(counts.hits) : ""});
   };
   for (const auto& [number, counts] : found.plates) add(std::to_string(number), counts);
@@ -124,10 +127,10 @@ std::string best_text(const campaign_folder& folder, const campaign_summary& fou
     auto& row = rows.emplace_back();
     for (std::size_t f = 0; f < each.levels.size(); ++f)
       row.push_back(folder.space[f].level_name(each.levels[f]));
-    row.push_back(fmt::format("{:.4g}", each.observed.mean) +
-                  (each.runs > 1 ? fmt::format(" +- {:.3g}", each.observed.sd) : ""));
+    row.push_back(significant(each.observed.mean, 4) +
+                  (each.runs > 1 ? " +- " + significant(each.observed.sd, 3) : ""));
     row.push_back(std::to_string(each.runs));
-    row.push_back(fmt::format("{:.4g} +- {:.3g}", each.predicted.mean, each.predicted.uncertainty));
+    row.push_back(significant(each.predicted.mean, 4) + " +- " + significant(each.predicted.uncertainty, 3));
   }
   const auto& per = folder.config.per;
   return fmt::format("\nBest conditions so far{}:\n{}", per ? ", for each " + folder.space[*per].name() : "",
@@ -140,9 +143,11 @@ std::string controls_text(const campaign_summary& found) {
     if (each.outcomes.empty()) continue;
     text += "Control " + each.at.name();
     for (const char* joint = ": "; const auto& [plate, outcome] : each.outcomes)
-      text += fmt::format("{}{:.4g} on plate {}", std::exchange(joint, ", "), outcome, plate);
+      text += fmt::format("{}{} on plate {}", std::exchange(joint, ", "), significant(outcome, 4), plate);
     const double drift = each.outcomes.rbegin()->second - each.outcomes.begin()->second;
-    text += each.outcomes.size() > 1 ? fmt::format(" (drift {:+.3g}).\n", drift) : ".\n";
+    text += each.outcomes.size() > 1
+                ? fmt::format(" (drift {}{}).\n", drift < 0 ? "" : "+", significant(drift, 3))
+                : ".\n";
   }
   return text;
 }

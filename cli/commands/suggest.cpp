@@ -4,6 +4,7 @@
 
 #include "campaign/layout.hpp"
 #include "campaign/loop.hpp"
+#include "campaign/summary.hpp"
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
 #include "table/files.hpp"
@@ -69,11 +70,11 @@ void say_pinned_factors(const campaign_folder& folder) {
 
 reaction_list every_candidate(const space& where) {
   const pool candidates(where);
-  if (const auto count = candidates.count(); count > limits::listed_predictions)
+  if (const auto size = candidates.size(); size.count > limits::listed_predictions)
     refuse(
-        "the campaign has {} candidates, more than the limit of {} for a full list; ask for the best with "
+        "the campaign has {}{} candidates, more than the limit of {} for a full list; ask for the best with "
         "--top",
-        count, limits::listed_predictions);
+        size.exact ? "" : "about ", shown(size), limits::listed_predictions);
   return candidates.all();
 }
 

@@ -106,7 +106,8 @@ markup campaign_conclusion(const findings& found) {
   tiles += tile(summary.plates.size(), "plate");
   if (summary.total.pending > 0) tiles += tile(summary.total.pending, "well", " pending");
   if (summary.total.lost > 0) tiles += tile(summary.total.lost, "well", " lost");
-  tiles += tile(summary.remaining, "reaction", " left to try");
+  tiles += tile(shown(summary.remaining), "reaction",
+                summary.remaining.exact ? " left to try" : " left to try (estimated)");
 
   markup points = levels_behind(found);
   if (summary.last_plate || (!found.checked && !found.results.empty()))
@@ -162,8 +163,9 @@ markup stopping_advice(const findings& found) {
                    first_best->first, count_of(static_cast<std::size_t>(later), "plate"));
   }
   const auto done = static_cast<double>(summary.total.results);
-  const double share = 100 * done / (done + static_cast<double>(summary.total.pending + summary.remaining));
-  if (summary.remaining > 0)
+  const double share =
+      100 * done / (done + static_cast<double>(summary.total.pending + summary.remaining.count));
+  if (summary.remaining.count > 0)
     points += html("<li>The results cover {}% of the possible reactions.</li>",
                    share < 0.01 ? "less than 0.01" : "about " + rounded(share, 2 * share, 2));
   if (summary.total.pending > 0)

@@ -20,21 +20,14 @@ std::optional<held_out> check_by_folds(const findings& found) {
   return cross_validate(so_far, found.loop.strategy(), folds, {folder.config.seed, found.run}).pooled();
 }
 
-/// Where outcomes are 0 or 1, or top out at 100, many reactions tie.
-std::vector<tested_conditions> rank_tested(const findings& found) {
-  constexpr std::size_t most_tied = 1000, most_with_runners_up = 24;
-  const auto& config = found.folder.config;
-  const auto per = next_plate(found.folder, found.run).limits.per;
-  auto tested = best_conditions(found.loop, most_tied, per, found.run);
-  const auto group = [&](const tested_conditions& each) { return per ? each.levels[*config.per] : 0; };
-  const double sign = config.minimize ? 1 : -1;
-  std::ranges::stable_sort(tested, {}, [&](const tested_conditions& each) {
-    return std::tuple(group(each), sign * each.observed.mean, sign * each.predicted.mean);
-  });
-  const std::size_t count = !per ? 5 : found.summary.best.size() > most_with_runners_up ? 1 : 3;
-  std::vector<tested_conditions> best;
-  for (std::size_t i = 0; i < tested.size(); ++i)
-    if (i < count || group(tested[i - count]) != group(tested[i])) best.push_back(tested[i]);
+/// With many levels of `per`, there is no room for the runners-up.
+std::vector<tested_conditions> best_to_show(const findings& found) {
+  constexpr std::size_t most_with_runners_up = 24;
+  auto best = found.summary.best;
+  if (const auto per = found.folder.config.per; per && best.size() > most_with_runners_up) {
+    const auto same_level = [&](const auto& a, const auto& b) { return a.levels[*per] == b.levels[*per]; };
+    best.erase(std::unique(best.begin(), best.end(), same_level), best.end());
+  }
   return best;
 }
 
@@ -55,7 +48,7 @@ findings::findings(const campaign_folder& files, const campaign_loop& told, cons
   if (!hit && range.length() > 0 && (binary || folder.config.aim == goal::hits))
     hit = default_hit(results.outcomes(), folder.config.minimize);
   if (range.length() == 0) return;
-  best = rank_tested(*this);
+  best = best_to_show(*this);
   checked = check_by_folds(*this);
 }
 

@@ -1,6 +1,7 @@
 #include "table/number.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -81,6 +82,18 @@ std::optional<number> parse_number(std::string_view text, char decimal_mark) {
 }
 
 std::string format_number(double value) { return fmt::format("{}", value + 0.0); }
+
+std::string significant(double value, int digits) {
+  const auto text = fmt::format("{:.{}g}", value, digits);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return format_number(value);
+}
+
+bool names_percentage(std::string_view outcome) {
+  constexpr std::array<std::string_view, 5> known{"yield", "conversion", "purity", "ee", "de"};
+  const auto name = fold(outcome);
+  return has(name, '%') || name.find("percent") != std::string::npos || std::ranges::count(known, name) > 0;
+}
 
 number_reader::number_reader(const table& source, std::span<const std::size_t> columns_in_use)
     : source_(source) {

@@ -223,6 +223,43 @@ TEST_CASE_METHOD(example_campaign, "equal results have no spread and give no for
   CHECK(now["next_plate"].is_null());
 }
 
+namespace {
+
+/// The status of a campaign over the numbers 0 to 59, in which the even ones below 40 have been run.
+template <class Outcome>
+nlohmann::json status_of_series(const std::string& name, const std::string& goal, Outcome outcome) {
+  const scratch folder;
+  std::string levels = "0", results = "x," + name + "\n";
+  for (int x = 1; x < 60; ++x) levels += ", " + std::to_string(x);
+  for (int x = 0; x < 40; x += 2) results += std::to_string(x) + "," + std::to_string(outcome(x)) + "\n";
+  folder.write("campaign.toml", "format = 1\noutcome = \"" + name + "\"\ngoal = \"" + goal +
+                                    "\"\n[factors]\nx = [" + levels + "]\n");
+  folder.write("plates/hand.csv", results);
+  return nlohmann::json::parse(run_atl({"status", folder / "", "--json"}).out);
+}
+
+}  // namespace
+
+TEST_CASE("only a percentage is taken to end at 100") {
+  const auto rising = [](int x) { return 24 + 2 * x; };
+  CHECK(status_of_series("yield", "best", rising)["worth_running"] == false);
+  CHECK(status_of_series("area %", "best", rising)["worth_running"] == false);
+  CHECK(status_of_series("TON", "best", rising)["worth_running"] == true);
+}
+
+TEST_CASE("the advice suits large numbers and outcomes of 0 or 1, whose ties the model breaks") {
+  const auto area = status_of_series("area", "hits", [](int x) { return 696'900 + 1000 * x; });
+  CHECK_THAT(area["advice"].get<std::string>(), mentions("(area of 734900 or more)"));
+  const auto step = [](int x) { return x >= 16 ? 1 : 0; };
+  CHECK_THAT(status_of_series("works", "best", step)["advice"].get<std::string>(),
+             mentions("nothing better than works = 1"));
+  const auto now = status_of_series("works", "hits", step);
+  CHECK_THAT(now["advice"].get<std::string>(), mentions("(works = 1)"));
+  REQUIRE(now["best"].size() == 5);
+  for (std::size_t i = 1; i < 5; ++i) CHECK(now["best"][i]["predicted"] <= now["best"][i - 1]["predicted"]);
+  for (const auto& each : now["best"]) CHECK(each["conditions"]["x"] > 16);
+}
+
 TEST_CASE_METHOD(example_campaign, "controls that leave no room for another level are pointed out") {
   append("campaign.toml", R"(
     [plate]

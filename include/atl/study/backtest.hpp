@@ -24,6 +24,7 @@ struct backtest_options {
   bool errors =
       false;  ///< Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
   bool forecasts = false;        ///< Whether to add up `expected_hits` and `expected_best`.
+  bool percentage = false;       ///< For those, as in `forecast_options`.
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
   std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
   execution run{};               ///< Threads, progress and cancellation.
@@ -126,7 +127,9 @@ class replayer {
         score.hits += is_hit(each.outcome, outline_.hit, screen_.minimize) ? 1 : 0;
         if (is_hit(each.outcome, score.best, screen_.minimize)) score.best = each.outcome;
       }
-      if (options_.forecasts) add_forecast(forecast(loop, wells.reactions, outline_.hit, run), before, score);
+      if (options_.forecasts)
+        add_forecast(forecast(loop, wells.reactions, {outline_.hit, options_.percentage}, run), before,
+                     score);
       loop.tell(found, wells.number);
       if (options_.errors) measure_errors(loop.predict(*space_.listed(), run), done, score);
       played.scores.push_back(score);

@@ -11,6 +11,13 @@
 
 namespace atl {
 
+/// What a forecast needs to know about the outcome.
+struct forecast_options {
+  std::optional<double>
+      hit{};                ///< The outcome that counts as a hit; by default `default_hit` of the results.
+  bool percentage = false;  ///< Whether the outcome ends at 100, or at 0 when minimising.
+};
+
 /// What one more plate is expected to bring.
 struct plate_forecast {
   std::size_t wells = 0;     ///< The size of the plate; 0 if no candidate is left.
@@ -47,21 +54,21 @@ inline double expected_gain(std::vector<double> outcomes, const std::vector<pred
     foreseen = std::max(foreseen, sign * each.mean - outcomes[0]);
   }
   const auto count = static_cast<double>(few);
-  const double gain = std::max(foreseen, excess / count * std::log1p(joining / count));
-  // Most outcomes are percentages, so the gain fades towards 100, or 0 when minimising, unless one is past
-  // it.
-  const double room = (sign > 0 ? 100 : 0) - outcomes[0];
+  return std::max(foreseen, excess / count * std::log1p(joining / count));
+}
+
+// A gain fades as it nears a limit that is `room` away. A result past the limit shows that there is none.
+inline double faded(double gain, double room) {
   if (room < 0) return gain;
   return room > 0 ? -room * std::expm1(-gain / room) : 0;
 }
 
 }  // namespace detail
 
-/// Forecasts the reactions `wells`. `hit` defaults to `default_hit` of the results so far. Nothing until this
-/// screen has two different outcomes.
+/// Forecasts the reactions `wells`. Nothing until this screen has two different outcomes.
 template <class Strategy>
 std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_span wells,
-                                       std::optional<double> hit = {}, const execution& run = {}) {
+                                       const forecast_options& options = {}, const execution& run = {}) {
   const observations results = loop.results();
   const auto outcomes = results.outcomes();
   const double spread = summarize(outcomes).sd;
@@ -69,8 +76,9 @@ std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_
   const bool minimize = loop.options().minimize;
   const double sign = minimize ? -1 : 1;
   const auto predictions = loop.predict(wells, run);
-  plate_forecast next{
-      .wells = predictions.size(), .hit = hit ? *hit : default_hit(outcomes, minimize), .outcome_sd = spread};
+  plate_forecast next{.wells = predictions.size(),
+                      .hit = options.hit ? *options.hit : default_hit(outcomes, minimize),
+                      .outcome_sd = spread};
 
   const auto reaches = [&](double mean, double sd, double outcome) {
     return sd > 0 ? detail::normal_cdf(sign * (mean - outcome) / sd)
@@ -84,6 +92,7 @@ std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_
     next.mean_sd += each.sd * each.sd / static_cast<double>(predictions.size());
   }
   if (!results.binary()) next.expected_gain = detail::expected_gain(outcomes, predictions, sign);
+  if (options.percentage) next.expected_gain = detail::faded(next.expected_gain, minimize ? low : 100 - high);
   next.mean_sd = std::sqrt(next.mean_sd);
   return next;
 }
@@ -91,9 +100,9 @@ std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_
 /// Forecasts the plate that `loop.ask(wells, how)` would give.
 template <class Strategy>
 std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, std::size_t wells,
-                                       std::optional<double> hit = {}, const ask_options& how = {}) {
+                                       const forecast_options& options = {}, const ask_options& how = {}) {
   if (summarize(loop.results().outcomes()).sd == 0) return std::nullopt;
-  return forecast(loop, loop.preview(wells, how).reactions, hit, how.run);
+  return forecast(loop, loop.preview(wells, how).reactions, options, how.run);
 }
 
 }  // namespace atl

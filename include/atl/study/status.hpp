@@ -20,7 +20,7 @@ struct tested_conditions {
 };
 
 /// The `count` reactions with the best mean outcome; with `per`, the best `count` for each level of that
-/// factor, in level order.
+/// factor, in level order. Of equal outcomes, the one with the better prediction comes first.
 template <class Strategy>
 std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, std::size_t count,
                                                const std::optional<std::string>& per = {},
@@ -35,17 +35,27 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
   for (const auto& [levels, values] : outcomes)
     groups[per ? levels[loop.space().index_of(*per)] : 0].push_back(
         {levels, values.size(), summarize(values)});
-  std::vector<tested_conditions> best;
-  reaction_list rows;
+  const double sign = loop.options().minimize ? 1 : -1;
+  const auto rank = [&](const tested_conditions& each) {
+    return std::pair(sign * each.observed.mean, sign * each.predicted.mean);
+  };
+  reaction_list contenders;
   for (auto& [group, tested] : groups) {
-    detail::stable_sort(tested, {}, [&](const tested_conditions& each) {
-      return loop.options().minimize ? each.observed.mean : -each.observed.mean;
-    });
-    for (const auto& each : std::span(tested).first(std::min(count, tested.size())))
-      rows.push_back(best.emplace_back(each).levels);
+    detail::stable_sort(tested, {}, rank);
+    std::size_t kept = std::min(count, tested.size());
+    while (kept > 0 && kept < tested.size() && rank(tested[kept]) == rank(tested[kept - 1])) ++kept;
+    tested.resize(kept);
+    for (const auto& each : tested) contenders.push_back(each.levels);
   }
-  const auto predictions = loop.predict(rows, run);
-  for (std::size_t i = 0; i < best.size(); ++i) best[i].predicted = predictions[i];
+  const auto predictions = loop.predict(contenders, run);
+  auto predicted = predictions.begin();
+  std::vector<tested_conditions> best;
+  for (auto& [group, tested] : groups) {
+    for (auto& each : tested) each.predicted = *predicted++;
+    detail::stable_sort(tested, {}, rank);
+    tested.resize(std::min(count, tested.size()));
+    best.insert(best.end(), tested.begin(), tested.end());
+  }
   return best;
 }
 
