@@ -56,6 +56,7 @@ class campaign {
     records_.check();
     detail::require(options.search.scan_budget >= 0 && options.search.proof_budget >= 0,
                     "scan_budget and proof_budget must be at least 0");
+    earlier_ = as_learnt(source_rows(records_.results));
   }
 
   [[nodiscard]] const atl::space& space() const { return records_.space; }  ///< The current space.
@@ -69,12 +70,22 @@ class campaign {
   /// The candidates that are neither run nor pending. The pool lasts until the campaign changes.
   [[nodiscard]] pool remaining() const { return pool(space(), records_.history()); }
 
+  /// A copy that draws from another seed.
+  [[nodiscard]] campaign with_seed(std::uint64_t seed) const {
+    campaign copy = *this;
+    copy.options_.seed = seed;
+    copy.state_ = std::make_shared<fit_state>();
+    return copy;
+  }
+
   /// Adds the results of an earlier screen over the same factors. Its levels need not be offered.
   void transfer_from(const observations& earlier) {
     detail::require(!earlier.empty(), "the earlier screen has no results");
     space().check(earlier.reactions());
-    record(earlier.transformed(
-        [&](result& each) { each = {each.outcome, each.weight, 0, records_.sources + 1}; }));
+    const observations numbered = earlier.transformed(
+        [&](result& each) { each = {each.outcome, each.weight, 0, records_.sources + 1}; });
+    record(numbered);
+    earlier_.append(as_learnt(numbered));
     ++records_.sources;
   }
 
@@ -220,8 +231,8 @@ class campaign {
     const std::scoped_lock lock(state_->lock);
     if (!state_->fitted) {
       run.check();
-      const observations data =
-          (options_.minimize ? negated(records_.results) : records_.results).canonical();
+      observations data = as_learnt(results());
+      data.append(earlier_);
       state_->fitted.emplace(strategy_.fit(space(), data, {options_.seed, run}, state_->cache));
     }
     return &*state_->fitted;
@@ -273,8 +284,13 @@ class campaign {
     return records;
   }
 
-  static observations negated(const observations& data) {
-    return data.transformed([](result& each) { each.outcome = -each.outcome; });
+  [[nodiscard]] observations higher_is_better(observations data) const {
+    if (!options_.minimize) return data;
+    return std::move(data).transformed([](result& each) { each.outcome = -each.outcome; });
+  }
+
+  [[nodiscard]] observations as_learnt(observations data) const {
+    return higher_is_better(std::move(data)).canonical();
   }
 
   void outdate() {
@@ -288,8 +304,7 @@ class campaign {
 
   void record(const observations& found) {
     outdate();
-    for (std::size_t row = 0; row < found.size(); ++row)
-      records_.results.add(found.reactions()[row], found[row]);
+    records_.results.append(found);
   }
 
   // The best results as the model sees them, best first. With `per`, only those of the pool's levels of that
@@ -311,10 +326,11 @@ class campaign {
     std::ranges::nth_element(rows, rows.begin() + kept, better);
     rows.resize(static_cast<std::size_t>(kept));
     std::ranges::sort(rows, better);
-    return options_.minimize ? negated(all.select(rows)) : all.select(rows);
+    return higher_is_better(all.select(rows));
   }
 
   ledger records_;
+  observations earlier_;  // the results of earlier screens, as each fit gets them
   Strategy strategy_;
   campaign_options options_;
   std::shared_ptr<fit_state> state_ = std::make_shared<fit_state>();

@@ -46,6 +46,7 @@ class leaderboard {
     if (full()) {
       std::ranges::pop_heap(heap_, better);
     } else {
+      heap_.reserve(std::min<std::size_t>(capacity_, 128));
       heap_.emplace_back();
     }
     heap_.back().score = score;
@@ -77,9 +78,9 @@ class leaderboard {
   }
 
  private:
-  static bool better(const entry& a, const entry& b) {
+  static constexpr auto better = [](const entry& a, const entry& b) {
     return a.score != b.score ? a.score > b.score : a.tie > b.tie;
-  }
+  };
 
   std::size_t capacity_;
   std::uint64_t seed_;

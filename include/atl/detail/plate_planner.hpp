@@ -120,9 +120,10 @@ class plate_planner {
 
   // A newcomer gets its own well if there is room, since two unknowns in one well are hard to tell apart.
   void seat_newcomers(selection& plate, const pool& candidates) const {
-    auto waiting = order_.newcomers;
     std::size_t total = 0;
-    for (const auto& levels : waiting) total += levels.size();
+    for (const auto& levels : order_.newcomers) total += levels.size();
+    if (total == 0) return;
+    auto waiting = order_.newcomers;
     for (std::size_t f = 0; f < waiting.size(); ++f) {
       const bool has_share = order_.limits.per == candidates.space()[f].name();
       while (!has_share && !waiting[f].empty() && plate.reactions.size() < order_.count) {

@@ -28,6 +28,8 @@ inline constexpr std::size_t lanes = 4;
 using floats = float __attribute__((vector_size(lanes * 4)));
 using ints = std::int32_t __attribute__((vector_size(lanes * 4)));
 using words = std::uint64_t __attribute__((vector_size(lanes * 4)));
+using doubles = double __attribute__((vector_size(lanes * 4)));
+using half_ints = std::int32_t __attribute__((vector_size(lanes * 2)));  // as many as `doubles`
 // Bit i stands for lane i.
 using lane_mask = std::conditional_t<lanes == 16, std::uint16_t, std::uint8_t>;
 
@@ -184,6 +186,12 @@ template <std::size_t Offset>
 floats every_other(floats a, floats b) {
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
     return __builtin_shufflevector(a, b, (2 * Lane + Offset)...);
+  }(std::make_index_sequence<lanes>{});
+}
+
+inline ints reversed(ints values) {
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return __builtin_shufflevector(values, values, (lanes - 1 - Lane)...);
   }(std::make_index_sequence<lanes>{});
 }
 

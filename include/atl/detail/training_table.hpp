@@ -6,6 +6,7 @@
 #include <atl/space/reaction.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -20,6 +21,15 @@ struct distinct_levels {
 
   distinct_levels(reaction_span rows, std::size_t index) : of_row(rows.column(index)) {
     const std::size_t bound = of_row.empty() ? 0 : std::ranges::max(of_row) + std::size_t{1};
+    if (bound <= 64) {
+      std::uint64_t used = 0;
+      for (const level value : of_row) used |= std::uint64_t{1} << value;
+      levels.reserve(static_cast<std::size_t>(std::popcount(used)));
+      for_each_bit({&used, 1}, [&](std::size_t value) { levels.push_back(static_cast<level>(value)); });
+      for (auto& value : of_row)
+        value = static_cast<std::uint32_t>(std::popcount(used & ~(~std::uint64_t{0} << value)));
+      return;
+    }
     if (bound > 16 * of_row.size() + 64) {
       levels = of_row;
       std::ranges::sort(levels);

@@ -75,15 +75,25 @@ class forest {
     const double per_tree = static_cast<double>(data.size()) * (options_.max_depth > 2 ? 200 : 20) + 500;
     const auto per_step = static_cast<std::size_t>(std::ceil(5e4 / per_tree));
     const std::size_t steps = (trees() + per_step - 1) / per_step;
+    const auto grow = [&](detail::tree_builder& builder, std::size_t step) {
+      const std::size_t count = std::min(per_step, trees() - step * per_step);
+      tree_list grown;
+      grown.reserve(count, count);
+      for (std::size_t t = 0; t < count; ++t)
+        builder.grow(derive_seed(context.seed, step * per_step + t), grown);
+      return grown;
+    };
+    if (trees() < per_step) {
+      context.run.check();
+      detail::tree_builder builder(tables, rules);
+      return forest_model(grow(builder, 0));
+    }
     const execution run = context.run.for_work(per_tree * static_cast<double>(trees()));
     std::vector<std::optional<detail::tree_builder>> builders(run.workers(steps));
     joiner all(steps);
     parallel_for("trees", steps, run, [&](std::size_t step, std::size_t worker) {
       if (!builders[worker]) builders[worker].emplace(tables, rules);
-      tree_list grown;
-      for (std::size_t t = step * per_step; t < std::min(trees(), (step + 1) * per_step); ++t)
-        builders[worker]->grow(derive_seed(context.seed, t), grown);
-      all.add(step, std::move(grown));
+      all.add(step, grow(*builders[worker], step));
     });
     return forest_model(std::move(all.trees));
   }
@@ -113,9 +123,8 @@ class forest {
           continue;
         }
         trees = std::move(waiting[0]);
-        const std::size_t expected = trees.leaves.size() * (waiting.size() + waiting.size() / 8);
-        trees.nodes.reserve(expected - trees.size());
-        trees.leaves.reserve(expected);
+        trees.reserve(trees.size() * waiting.size(),
+                      trees.nodes.size() * (waiting.size() + waiting.size() / 8));
       }
     }
   };

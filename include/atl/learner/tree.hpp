@@ -50,6 +50,13 @@ struct tree_list {
     return {{nodes.data() + first_node(index), count}, {leaves.data() + first_leaf(index), count + 1}};
   }
 
+  /// Makes room for `trees` trees with `splits` nodes in all.
+  void reserve(std::size_t trees, std::size_t splits) {
+    nodes.reserve(splits);
+    leaves.reserve(splits + trees);
+    node_ends.reserve(trees);
+  }
+
   /// Adds the trees of another list.
   void append(const tree_list& other) {
     for (const std::size_t end : other.node_ends) node_ends.push_back(nodes.size() + end);

@@ -15,7 +15,9 @@ class level_set {
   /// The levels below `size`.
   explicit level_set(std::size_t size = 0) : size_(size) {}
   /// The distinct, ascending `levels`.
-  explicit level_set(std::vector<level> levels) : size_(levels.size()), levels_(std::move(levels)) {}
+  explicit level_set(std::vector<level> levels) : size_(levels.size()), levels_(std::move(levels)) {
+    for (std::size_t i = 0; i < size_ && levels_[i] < 64; ++i) lowest_ |= std::uint64_t{1} << levels_[i];
+  }
 
   [[nodiscard]] std::size_t size() const { return size_; }  ///< The number of levels.
   /// The level at `position`.
@@ -24,12 +26,14 @@ class level_set {
   }
   /// Whether `value` is in the set.
   [[nodiscard]] bool contains(level value) const {
-    return levels_.empty() ? value < size_ : std::ranges::binary_search(levels_, value);
+    if (levels_.empty()) return value < size_;
+    return value < 64 ? (lowest_ >> value & 1) != 0 : std::ranges::binary_search(levels_, value);
   }
 
  private:
   std::size_t size_;
   std::vector<level> levels_;
+  std::uint64_t lowest_ = 0;  // those of `levels_` below 64, as bits
 };
 
 /// The order in which a product is scanned: for each combination of the outer factors, all combinations of

@@ -28,6 +28,8 @@ struct result {
   double weight = 1;               ///< How many experiments it counts as, from 1e-9 to 1e9.
   batch_number batch = unplanned;  ///< The batch that it was run in.
   std::uint32_t source = 0;        ///< 0 for this screen; earlier screens count from 1.
+
+  bool operator==(const result&) const = default;  ///< Exact equality.
 };
 
 /// Reactions with their results.
@@ -49,6 +51,12 @@ class observations {
     admit(found, size());
     reactions_.push_back(row);
     results_.push_back(found);
+  }
+
+  /// Adds the results of `more`, which must be another object.
+  void append(const observations& more) {
+    reactions_.append(more.reactions_);
+    results_.insert(results_.end(), more.results_.begin(), more.results_.end());
   }
 
   [[nodiscard]] std::size_t size() const { return results_.size(); }              ///< The number of results.
@@ -73,9 +81,17 @@ class observations {
   [[nodiscard]] observations select(std::span<const std::size_t> rows) const {
     observations chosen;
     chosen.reactions_ = reactions_.select(rows);
-    chosen.results_.resize(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) chosen.results_[i] = results_[rows[i]];
+    chosen.results_.reserve(rows.size());
+    for (const std::size_t row : rows) chosen.results_.push_back(results_[row]);
     return chosen;
+  }
+
+  /// The `count` results from `first` on, which must exist.
+  [[nodiscard]] observations slice(std::size_t first, std::size_t count) const {
+    observations part;
+    part.reactions_.append(reactions_.view().slice(first, count));
+    part.results_.assign(results_.data() + first, results_.data() + first + count);
+    return part;
   }
 
   /// The results for which `keep(result)` holds.
@@ -91,13 +107,18 @@ class observations {
 
   /// A copy with `edit(result&)` applied to each result.
   template <class Edit>
-  [[nodiscard]] observations transformed(Edit edit) const {
-    observations edited = *this;
+  [[nodiscard]] observations transformed(Edit edit) const& {
+    return observations(*this).transformed(std::move(edit));
+  }
+
+  /// A temporary is edited in place of a copy.
+  template <class Edit>
+  [[nodiscard]] observations transformed(Edit edit) && {
     for (std::size_t row = 0; row < size(); ++row) {
-      edit(edited.results_[row]);
-      admit(edited.results_[row], row);
+      edit(results_[row]);
+      admit(results_[row], row);
     }
-    return edited;
+    return std::move(*this);
   }
 
   /// The same results in an order that depends on their content alone: by source, batch and reaction.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -28,11 +29,14 @@ class pool {
   explicit pool(const atl::space& where, reaction_span taken = {}) : space_(&where) {
     levels_.reserve(where.width());
     for (const factor& each : where.factors()) {
-      std::vector<level> offered;
-      for (level value = 0; !each.retired().empty() && value < each.size(); ++value) {
-        if (each.offered(value)) offered.push_back(value);
+      if (each.retired().empty()) {
+        levels_.emplace_back(each.size());
+        continue;
       }
-      levels_.push_back(each.retired().empty() ? level_set(each.size()) : level_set(std::move(offered)));
+      std::vector<level> offered(each.size() - each.retired().size());
+      std::ranges::set_difference(std::views::iota(level{0}, static_cast<level>(each.size())), each.retired(),
+                                  offered.begin());
+      levels_.emplace_back(std::move(offered));
     }
     if (where.listed()) {
       keep_listed(*where.listed(), reaction_list(taken).sorted());
@@ -145,19 +149,20 @@ class pool {
 
   // Both lists are sorted. Each taken row removes one copy.
   void keep_listed(const reaction_list& rows, const reaction_list& taken) {
-    bool all_allowed = space_->exclusions().empty();
-    for (std::size_t f = 0; f < levels_.size(); ++f)
-      all_allowed = all_allowed && levels_[f].size() == (*space_)[f].size();
     std::vector<std::size_t> kept;
     kept.reserve(rows.size());
     for (std::size_t row = 0, next = 0; row < rows.size(); ++next) {
       const std::size_t found =
           next < taken.size() ? std::max(row, rows.lower_bound(taken[next])) : rows.size();
-      for (; row < found; ++row) {
-        if (all_allowed || allowed(rows[row])) kept.push_back(row);
-      }
+      for (; row < found; ++row) kept.push_back(row);
       if (row < rows.size() && std::ranges::equal(taken[next], rows[row])) ++row;
     }
+    for (std::size_t f = 0; f < levels_.size(); ++f) {
+      if (levels_[f].size() < (*space_)[f].size())
+        std::erase_if(kept, [&](std::size_t row) { return !levels_[f].contains(rows[row][f]); });
+    }
+    if (!space_->exclusions().empty())
+      std::erase_if(kept, [&](std::size_t row) { return space_->bans(rows[row]); });
     listed_ = rows.select(kept);
   }
 

@@ -65,6 +65,12 @@ class reaction_span {
   [[nodiscard]] iterator begin() const { return iterator((*this)[0]); }    ///< The first reaction.
   [[nodiscard]] iterator end() const { return iterator((*this)[size_]); }  ///< Past the last reaction.
 
+  /// Whether both hold the same reactions in the same order.
+  [[nodiscard]] bool same_as(reaction_span other) const {
+    return size_ == other.size_ &&
+           std::equal(data_, data_ + size_ * width_, other.data_, other.data_ + size_ * other.width_);
+  }
+
   /// Up to `count` reactions from `first` on.
   [[nodiscard]] reaction_span slice(std::size_t first, std::size_t count) const {
     return {data_ + first * width_, std::min(count, size_ - first), width_};
@@ -104,9 +110,7 @@ class reaction_list {
   [[nodiscard]] reaction_span::iterator begin() const { return view().begin(); }  ///< The first reaction.
   [[nodiscard]] reaction_span::iterator end() const { return view().end(); }      ///< Past the last reaction.
   /// Whether both hold the same reactions in the same order.
-  bool operator==(const reaction_list& other) const {
-    return size_ == other.size_ && levels_ == other.levels_;
-  }
+  bool operator==(const reaction_list& other) const { return view().same_as(other); }
 
   /// Adds a reaction, which must not be a view into this list.
   void push_back(reaction_view row) { append({row.data(), 1, row.size()}); }

@@ -108,12 +108,20 @@ class replayer {
   [[nodiscard]] const backtest_result& outline() const { return outline_; }
 
   template <strategy_like Strategy>
-  [[nodiscard]] replay play(const Strategy& plan, std::uint64_t seed, const execution& run) const {
-    campaign loop(space_, plan, {.seed = seed, .minimize = screen_.minimize, .try_new_levels = false});
+  [[nodiscard]] campaign<Strategy> opening(const Strategy& plan) const {
+    campaign loop(space_, plan, {.minimize = screen_.minimize, .try_new_levels = false});
     for (const observations& source : screen_.sources) loop.transfer_from(source);
+    return loop;
+  }
+
+  template <strategy_like Strategy>
+  [[nodiscard]] replay play(const campaign<Strategy>& start, std::uint64_t seed, const execution& run) const {
+    campaign<Strategy> loop = start.with_seed(seed);
     random_engine random(seed);
     std::vector<bool> done(order_.size());
     replay played;
+    played.picks.reserve(outline_.rounds.back().experiments);
+    played.scores.reserve(outline_.rounds.size());
     round_score score{.best = screen_.minimize ? HUGE_VAL : -HUGE_VAL};
     for (const auto& [number, experiments] : outline_.rounds) {
       const std::size_t count = experiments - played.picks.size();
@@ -184,11 +192,12 @@ class replayer {
 template <strategy_like Strategy>
 backtest_result backtest(const screen& finished, const Strategy& plan, const backtest_options& options = {}) {
   const detail::replayer player(finished, options);
+  const auto start = player.opening(plan);
   backtest_result outcome = player.outline();
   outcome.repeats.resize(options.repeats);
   const execution inner = options.repeats == 1 ? options.run : options.run.nested();
   parallel_for("repeats", options.repeats, options.run, [&](std::size_t i, std::size_t) {
-    outcome.repeats[i] = player.play(plan, derive_seed(options.seed, options.first_repeat + i), inner);
+    outcome.repeats[i] = player.play(start, derive_seed(options.seed, options.first_repeat + i), inner);
   });
   return outcome;
 }

@@ -6,15 +6,23 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace atl {
 
-/// Models from the previous update, by a hash of what they were fitted on. It saves time and changes no
-/// result.
+/// A model with what it was fitted on.
 template <class Model>
-using model_cache = std::vector<std::pair<std::uint64_t, std::shared_ptr<const Model>>>;
+struct cached_fit {
+  std::uint64_t key;  ///< As given to `trainer::fit_once`.
+  observations rows;  ///< The training results.
+  Model fitted;       ///< The model.
+};
+
+/// Models from the previous update. It saves time and changes no result.
+template <class Model>
+using model_cache = std::vector<std::shared_ptr<const cached_fit<Model>>>;
 
 /// A learner and an uncertainty policy, bound to a space and a seed. An update policy fits through it.
 template <learner L, uncertainty_for<L> U>
@@ -38,12 +46,24 @@ class trainer {
   /// As `fit`, but reuses the previous update's model if it had the same rows and key. So the rows and the
   /// key must determine the settings. The reference lasts as long as the trainer.
   const model_type& fit_once(const L& settings, const observations& rows, std::uint64_t key) {
-    const std::uint64_t digest = derive_seed(rows.digest(), key);
-    const auto found = std::ranges::find(earlier_, digest, &model_cache<model_type>::value_type::first);
-    used_.emplace_back(digest, found != earlier_.end()
-                                   ? found->second
-                                   : std::make_shared<const model_type>(fit(settings, rows, key)));
-    return *used_.back().second;
+    return fit_once(settings, rows, 0, rows.size(), key);
+  }
+
+  /// The same for `data.slice(first, count)`, which is copied only if it has to be fitted.
+  const model_type& fit_once(const L& settings, const observations& data, std::size_t first,
+                             std::size_t count, std::uint64_t key) {
+    const auto found = std::ranges::find_if(earlier_, [&](const auto& each) {
+      return each->key == key &&
+             each->rows.reactions().view().same_as(data.reactions().view().slice(first, count)) &&
+             std::ranges::equal(each->rows.results(), std::span(data.results()).subspan(first, count));
+    });
+    used_.reserve(earlier_.size() + 1);
+    if (found != earlier_.end()) return used_.emplace_back(*found)->fitted;
+    observations rows = data.slice(first, count);
+    model_type fitted = fit(settings, rows, key);
+    using entry = cached_fit<model_type>;
+    return used_.emplace_back(std::make_shared<const entry>(entry{key, std::move(rows), std::move(fitted)}))
+        ->fitted;
   }
 
   /// The cache for the next update.
@@ -82,8 +102,10 @@ inline observations target_rows(const observations& data) {
 /// The batches of this screen that have results, in order. `data` must be in canonical order.
 inline std::vector<batch_number> batches_of(const observations& data) {
   std::vector<batch_number> batches;
+  batches.reserve(16);
   for (const result& each : data.results()) {
-    if (each.source == 0 && (batches.empty() || batches.back() != each.batch)) batches.push_back(each.batch);
+    if (each.source != 0) break;
+    if (batches.empty() || batches.back() != each.batch) batches.push_back(each.batch);
   }
   return batches;
 }

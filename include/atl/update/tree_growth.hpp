@@ -3,6 +3,7 @@
 #include <atl/update/concepts.hpp>
 
 #include <algorithm>
+#include <span>
 
 namespace atl {
 
@@ -29,18 +30,22 @@ class tree_growth {
     requires tree_learner<typename Trainer::learner_type> && appendable_model<typename Trainer::model_type>
   [[nodiscard]] auto update(Trainer& fitter, const observations& data) const {
     const auto batches = batches_of(data);
-    const bool has_source = data.results().back().source != 0;
+    const auto own =
+        std::span(data.results().begin(), std::ranges::upper_bound(data.results(), 0U, {}, &result::source));
+    const bool has_source = own.size() < data.size();
     const std::size_t pooled = has_source ? 0 : batches_until_varied(data, batches);
     const auto grow = [&](std::size_t first, std::size_t last) -> const auto& {
-      const auto rows = data.where([&](const result& each) {
-        return each.source == 0 && each.batch >= batches[first] && each.batch <= batches[last];
-      });
+      const auto begin = std::ranges::lower_bound(own, batches[first], {}, &result::batch);
+      const auto end = std::ranges::upper_bound(own, batches[last], {}, &result::batch);
       const std::size_t count = last - first + 1;
-      return fitter.fit_once(fitter.settings().with_trees(options_.trees_per_batch * count), rows,
+      return fitter.fit_once(fitter.settings().with_trees(options_.trees_per_batch * count), data,
+                             static_cast<std::size_t>(begin - own.begin()),
+                             static_cast<std::size_t>(end - begin),
                              batches[last] + (std::uint64_t{count} << 32));
     };
-    auto grown =
-        has_source ? fitter.fit_once(fitter.settings(), source_rows(data), source_key) : grow(0, pooled - 1);
+    auto grown = has_source ? fitter.fit_once(fitter.settings(), data, own.size(), data.size() - own.size(),
+                                              source_key)
+                            : grow(0, pooled - 1);
     for (std::size_t i = pooled; i < batches.size(); ++i) grown.append(grow(i, i));
     return grown;
   }

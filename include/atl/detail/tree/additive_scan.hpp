@@ -3,6 +3,7 @@
 #include <atl/detail/tree/features.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
 
+#include <span>
 #include <vector>
 
 namespace atl::detail {
@@ -16,7 +17,7 @@ class additive_scan {
       : values_(trees), first_level_(where.width() + 1) {
     for (std::size_t f = 0; f < where.width(); ++f) first_level_[f + 1] = first_level_[f] + where[f].size();
     terms_.resize(first_level_.back());
-    std::vector<std::vector<std::uint64_t>> bits(where.width());
+    std::vector<std::vector<std::uint64_t>> bits;  // by factor, once a fingerprint is needed
     for (std::size_t t = 0; t < trees.size(); ++t) {
       const std::int32_t* steps = &values_.steps[trees.first_leaf(t)];
       if (trees[t].nodes.empty()) {
@@ -25,12 +26,20 @@ class additive_scan {
       }
       const tree_node node = trees[t].nodes[0];
       const factor& source = where[node.factor];
-      auto& packed = bits[node.factor];
-      if (source.kind() == encoding::fingerprints && packed.empty()) packed = source.bits(all_levels(source));
-      for (level value = 0; value < source.size(); ++value) {
-        const bool right = goes_right(node, source, value, packed.data(), value);
-        terms_[first_level_[node.factor] + value].add(steps[right ? 1 : 0]);
+      const std::span terms(&terms_[first_level_[node.factor]], source.size());
+      if (source.kind() == encoding::fingerprints) {
+        bits.resize(where.width());
+        if (bits[node.factor].empty()) bits[node.factor] = source.bits(all_levels(source));
       }
+      if (source.kind() == encoding::descriptors && node.column < source.width()) {
+        const float* column = source.values(0).data() + node.column;
+        for (std::size_t value = 0, width = source.width(); value < terms.size(); ++value)
+          terms[value].add(steps[column[value * width] > node.threshold ? 1 : 0]);
+        continue;
+      }
+      const std::uint64_t* packed = bits.empty() ? nullptr : bits[node.factor].data();
+      for (level value = 0; value < terms.size(); ++value)
+        terms[value].add(steps[goes_right(node, source, value, packed, value) ? 1 : 0]);
     }
   }
 

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 namespace atl::detail {
@@ -25,15 +24,29 @@ struct leaf_values {
         trees(static_cast<double>(list.size())),
         noise_variance(list.residual / trees) {
     const auto& leaves = list.leaves;
-    const double low = std::reduce(leaves.begin(), leaves.end(), leaves[0],
-                                   [](double a, double b) { return std::min(a, b); });
-    const double high = std::reduce(leaves.begin(), leaves.end(), leaves[0],
-                                    [](double a, double b) { return std::max(a, b); });
-    origin = low;
-    if (high - low > 1e-290) step = std::ldexp(1.0, std::ilogb((high - low) * trees) - 29);
-    std::ranges::transform(leaves, steps.begin(), [low, per_half_step = 2 / step](double leaf) {
-      return static_cast<std::int32_t>((static_cast<std::uint32_t>((leaf - low) * per_half_step) + 1) / 2);
+    constexpr std::size_t lanes = simd::lanes / 2;
+    // Calls `visit(index, vector)`. The last vector is padded with the last leaf.
+    const auto for_each_vector = [from = leaves.data(), size = leaves.size()](auto visit) {
+      std::size_t i = 0;
+      for (; i + lanes <= size; i += lanes) visit(i, simd::load<simd::doubles>(from + i));
+      simd::doubles rest;
+      for (std::size_t lane = 0; lane < lanes; ++lane) rest[lane] = from[std::min(i + lane, size - 1)];
+      visit(i, rest);
+    };
+    simd::doubles lows = leaves[0] - simd::doubles{};
+    simd::doubles highs = lows;
+    for_each_vector([&](std::size_t, simd::doubles values) {
+      lows = simd::min(lows, values);
+      highs = simd::max(highs, values);
     });
+    origin = std::ranges::min(std::bit_cast<std::array<double, lanes>>(lows));
+    const double range = std::ranges::max(std::bit_cast<std::array<double, lanes>>(highs)) - origin;
+    if (range > 1e-290) step = std::ldexp(1.0, std::ilogb(range * trees) - 29);
+    for_each_vector(
+        [low = origin, per_half_step = 2 / step, into = steps.data()](std::size_t i, simd::doubles values) {
+          const auto halves = __builtin_convertvector((values - low) * per_half_step, simd::half_ints);
+          simd::store(into + i, halves - (halves >> 1));
+        });
   }
 
   [[nodiscard]] double mean(std::int32_t sum) const { return origin + step * (sum / trees); }

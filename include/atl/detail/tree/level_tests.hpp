@@ -14,6 +14,9 @@ namespace atl::detail {
 struct test_node {
   std::uint32_t test;
   std::array<std::int32_t, 2> child;
+
+  test_node() {}  // NOLINT(modernize-use-equals-default): a vector of them need not be zeroed first
+  test_node(std::uint32_t number, std::array<std::int32_t, 2> children) : test(number), child(children) {}
 };
 
 // The distinct questions that a forest asks, factor by factor. Those about one column come together, in the
@@ -29,14 +32,15 @@ class level_tests {
     std::uint32_t slots = 0;
     for (const factor& each : where.factors()) slots = numberings.emplace_back(each, slots).end;
     std::vector<std::uint32_t> by_slot(slots, unused);  // a node that asks it, then the test
-    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
-      const tree_node& node = trees.nodes[i];
-      const std::uint32_t slot = numberings[node.factor].slot(node);
-      nodes_[i] = {slot, node.child};
-      if (slot != unused) {
-        by_slot[slot] = i;
+    std::uint32_t index = 0;
+    test_node* numbered = nodes_.data();
+    for (numbering* const all = numberings.data(); const tree_node& node : trees.nodes) {
+      const std::uint32_t slot = all[node.factor].slot(node);
+      *numbered++ = {slot, node.child};
+      if (slot != unused) [[likely]] {
+        by_slot[slot] = index++;
       } else {
-        numberings[node.factor].rest.push_back({{node.column, node.threshold}, i});
+        all[node.factor].rest.push_back({{node.column, node.threshold}, index++});
       }
     }
     for (numbering& each : numberings) {
@@ -98,7 +102,8 @@ class level_tests {
   // reaches.
   struct numbering {
     std::size_t width;
-    std::size_t per_column = 1;  // slots; 0 if there are too many levels
+    std::size_t per_column = 1;     // slots; 0 if there are too many levels
+    std::size_t short_columns = 0;  // `width` if a column's levels fit in one vector
     std::size_t identities;
     std::uint32_t first, end;
     std::vector<float> by_column;
@@ -108,6 +113,7 @@ class level_tests {
         : width(each.width()), identities(is_narrow(each) ? each.size() : 0), first(first_slot) {
       if (each.kind() == encoding::descriptors) {
         per_column = each.size() <= most_ranked_levels ? simd::vectors_for(each.size() + 1) * simd::lanes : 0;
+        if (per_column == simd::lanes) short_columns = width;
         by_column.assign(width * per_column, std::numeric_limits<float>::infinity());
         for (level l = 0; per_column != 0 && l < each.size(); ++l) {
           for (std::size_t c = 0; c < width; ++c) by_column[c * per_column + l] = each.values(l)[c];
@@ -117,6 +123,12 @@ class level_tests {
     }
 
     [[nodiscard]] std::uint32_t slot(const tree_node& node) const {
+      const auto reached = [&](std::size_t from) {
+        return simd::count(simd::at_least(simd::broadcast(node.threshold), simd::load(&by_column[from])));
+      };
+      if (node.column < short_columns) [[likely]]
+        return static_cast<std::uint32_t>(first + node.column * simd::lanes +
+                                          reached(node.column * simd::lanes));
       if (node.column >= width) {
         const std::size_t value = node.column - width;
         return value < identities ? static_cast<std::uint32_t>(first + width * per_column + value) : unused;
@@ -124,7 +136,7 @@ class level_tests {
       if (per_column == 0) return unused;
       std::size_t index = node.column * per_column;
       for (std::size_t l = index, last = by_column.empty() ? l : l + per_column; l < last; l += simd::lanes)
-        index += simd::count(simd::at_least(simd::broadcast(node.threshold), simd::load(&by_column[l])));
+        index += reached(l);
       return static_cast<std::uint32_t>(first + index);
     }
   };

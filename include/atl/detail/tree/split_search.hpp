@@ -65,7 +65,7 @@ class split_search {
   // The levels of one factor in the node: entries of `positions_` and `sums_`.
   struct present_levels {
     std::size_t start = 0;
-    std::size_t count = 0;
+    std::size_t count = 0;  // 0 until the node's samples are summed by level
   };
 
   // A vector of columns that may hold the best split.
@@ -87,7 +87,8 @@ class split_search {
   }
 
   std::optional<chosen_split> search(std::span<const tree_sample> samples, random_engine& random) {
-    for (std::size_t f = 0; f < present_.size(); ++f) sum_by_level(f, samples);
+    samples_ = samples;
+    for (present_levels& each : present_) each.count = 0;
     tried_ = 0;
     best_gains_ = simd::broadcast(no_split);
     if (slots_.empty()) {
@@ -100,6 +101,13 @@ class split_search {
     chosen_split split = break_tie(gain, random);
     split.gain = gain;
     return split;
+  }
+
+  // Whether the node has several levels of the factor. Only the factors asked about are summed.
+  bool varies(std::size_t f) {
+    if (data_.factors[f].levels.size() < 2) return false;
+    if (present_[f].count == 0) sum_by_level(f, samples_);
+    return present_[f].count > 1;
   }
 
   void sum_by_level(std::size_t f, std::span<const tree_sample> samples) {
@@ -172,7 +180,7 @@ class split_search {
 
   void try_all(random_engine& random) {
     for (std::uint32_t f = 0; f < present_.size(); ++f) {
-      if (present_[f].count < 2) continue;
+      if (!varies(f)) continue;
       const tree_factor& table = data_.factors[f];
       const std::uint32_t* positions = positions_of(f);
       for (std::uint32_t column = 0; column < table.columns; column += simd::lanes) {
@@ -229,10 +237,15 @@ class split_search {
       std::swap(slots_[i], slots_[i + quick_below(random(), slots_.size() - i)]);
     };
     const auto may_vary = [&](feature_slot slot) {
-      return slot.kind != feature_slot::constant && present_[slot.factor].count > 1;
+      return slot.kind != feature_slot::constant && varies(slot.factor);
     };
     const auto group = [](feature_slot slot) { return std::pair(slot.factor, slot.kind); };
-    if (std::ranges::all_of(present_, [](const present_levels& each) { return each.count < 2; })) return;
+    const auto differs = [&](const tree_factor& table) {
+      return table.levels.size() > 1 && std::ranges::any_of(samples_, [&](const tree_sample& each) {
+               return table.of_row[each.row] != table.of_row[samples_[0].row];
+             });
+    };
+    if (std::ranges::none_of(data_.factors, differs)) return;
     for (std::size_t i = 0; i < draws_; ++i) draw(i);
     feature_slot* const end = std::partition(slots_.data(), slots_.data() + draws_, may_vary);
     std::ranges::sort(slots_.data(), end, {},
@@ -328,7 +341,8 @@ class split_search {
   const tree_data& data_;
   std::size_t draws_;
   bool random_cuts_;
-  std::vector<feature_slot> slots_;  // empty if every feature is tried
+  std::vector<feature_slot> slots_;       // empty if every feature is tried
+  std::span<const tree_sample> samples_;  // of the node being searched
   std::vector<present_levels> present_;
   std::vector<weight_and_sum> terms_;  // by sample
   std::vector<weight_and_sum> cells_;  // by level; zero between nodes

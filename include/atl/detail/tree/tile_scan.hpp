@@ -36,8 +36,11 @@ class tile_scan {
         // Several trees at a time, so that a tile's sums stay in the nearest cache while they are added.
         for (std::size_t t = 0; t < trees_->size(); t += work.starts.size() - 1) {
           work.starts.assign(1, 0);
-          for (std::size_t next = t; next < trees_->size() && work.starts.back() < leaves_at_once; ++next)
-            descend(next, tiles, questions.data(), pieces_[piece].data(), work);
+          for (std::size_t next = t; next < trees_->size() && work.starts.back() < leaves_at_once; ++next) {
+            const auto list_leaves =
+                grid_->prefixes() <= most_swept_tiles ? &tile_scan::sweep : &tile_scan::descend;
+            (this->*list_leaves)(next, tiles, questions.data(), pieces_[piece].data(), work);
+          }
           for (std::size_t i = 0; i < tiles; ++i) {
             for (std::size_t k = 0; k + 1 < work.starts.size(); ++k) add_tile(t, k, i, vectors, work, sums);
           }
@@ -50,14 +53,30 @@ class tile_scan {
 
  private:
   static constexpr std::size_t leaves_at_once = 384;
+  static constexpr std::size_t most_met = 4 * slice::rows;  // leaves of one tree, by one tile
+  // In a product of up to this many tiles, a block reaches so many of the nodes that pruning does not pay.
+  static constexpr std::size_t most_swept_tiles = 4 * most_tiles;
+
+  // The first two of a piece's answers.
+  static constexpr std::uint32_t no_rows = 0;
+  static constexpr std::uint32_t all_rows = 1;
 
   // A test divides either the tiles or the rows within them.
   struct question {
     std::array<std::uint32_t, 2> tiles{~0U, ~0U};  // those that go left and right
-    std::uint32_t rows = 0;                        // in a piece: those that go right; entry 0 has all
+    // Entries of a piece's answers: the rows that do not go left, and those that go right.
+    std::array<std::uint32_t, 2> rows{no_rows, all_rows};
+
+    [[nodiscard]] slice left_of(const slice& all, const slice* answers) const {
+      return slice::of([](auto each, auto gone) { return each & ~gone; }, all, answers[rows[0]]);
+    }
+    [[nodiscard]] slice right_of(const slice& all, const slice* answers) const {
+      return slice::of(std::bit_and{}, all, answers[rows[1]]);
+    }
   };
 
-  // Boxes: the leaves of some trees from 0 on, an empty one at `none`, then the nodes of one tree.
+  // Boxes: the leaves of some trees from 0 on, and an empty one at `none`. Those of one tree's nodes come
+  // after its leaves.
   struct workspace {
     std::size_t none;
     std::vector<std::size_t> starts;    // of each tree's leaves, in whole vectors; then their end
@@ -69,20 +88,29 @@ class tile_scan {
         : none(leaves_at_once + leaves + simd::lanes),
           targets(2 * none),
           tiles(2 * none),
-          rows(std::make_unique_for_overwrite<slice[]>(2 * none)) {
+          rows(std::make_unique_for_overwrite<slice[]>(2 * none)) {}
+
+    // After this no tile meets more leaves of the tree than it has rows.
+    void drop_empty_leaves(std::size_t end) {
+      for (std::size_t i = starts.back(); i < end; ++i) tiles[i] &= -std::uint32_t{rows[i].any()};
+    }
+
+    void end_tree(std::size_t end) {
+      simd::store(&tiles[end], simd::ints{});
       rows[none] = {};
+      starts.push_back(simd::vectors_for(end) * simd::lanes);
     }
   };
 
   std::vector<slice> answer_within_tile(reaction_span rows) {
-    std::vector<slice> answers(1);
-    for (std::size_t row = 0; row < rows.size(); ++row) answers[0].insert(row);
+    std::vector<slice> answers(2);
+    for (std::size_t row = 0; row < rows.size(); ++row) answers[all_rows].insert(row);
     for (const std::size_t f : grid_->inner()) {
       const std::size_t first = answers.size();
       answers.resize(first + tests_.count_of(f));
       tests_.answer(f, rows.column(f), answers.data() + first);
       for (std::size_t i = 0; i < tests_.count_of(f); ++i)
-        questions_[tests_.first_of(f) + i].rows = static_cast<std::uint32_t>(first + i);
+        questions_[tests_.first_of(f) + i].rows.fill(static_cast<std::uint32_t>(first + i));
     }
     return answers;
   }
@@ -124,32 +152,59 @@ class tile_scan {
       leaves += reached & if_leaf;
       end += reached & ~if_leaf;
     };
-    push((*trees_)[t].nodes.empty() ? ~0 : 0, ~0U >> (most_tiles - tile_count), answers[0]);
+    push((*trees_)[t].nodes.empty() ? ~0 : 0, ~0U >> (most_tiles - tile_count), answers[all_rows]);
     for (std::size_t next = work.none + 1; next < end; ++next) {
       const test_node node = nodes[targets[next]];
       const question asked = questions[node.test];
-      const std::uint64_t divides_rows = -std::uint64_t{asked.rows != 0};
-      const slice right = slice::of(std::bit_and{}, rows[next], answers[asked.rows]);
-      const slice left =
-          slice::of([&](auto all, auto gone) { return all ^ (gone & divides_rows); }, rows[next], right);
+      const slice left = asked.left_of(rows[next], answers);
+      const slice right = asked.right_of(rows[next], answers);
       const std::uint32_t in_tiles = tiles[next];
       push(node.child[0], in_tiles & asked.tiles[0], left);
       push(node.child[1], in_tiles & asked.tiles[1], right);
     }
     const std::int32_t* steps = &values_.steps[trees_->first_leaf(t)];
-    for (std::size_t i = work.starts.back(); i < leaves; ++i) {
-      targets[i] = steps[~targets[i]];
-      tiles[i] &= -std::uint32_t{rows[i].any()};  // so no tile meets more leaves than it has rows
+    for (std::size_t i = work.starts.back(); i < leaves; ++i) targets[i] = steps[~targets[i]];
+    work.drop_empty_leaves(leaves);
+    work.end_tree(leaves);
+  }
+
+  // Lists all leaves, last first, and visits the nodes as they are stored. The boxes of the nodes follow
+  // those of the leaves, so that `tree_node::child` is the place of either.
+  void sweep(std::size_t t, std::size_t tile_count, const question* questions, const slice* answers,
+             workspace& work) const {
+    const auto nodes = std::span(tests_.nodes()).subspan(trees_->first_node(t), (*trees_)[t].nodes.size());
+    const std::size_t leaves = work.starts.back() + nodes.size() + 1;
+    std::uint32_t* tiles = &work.tiles[leaves];
+    slice* rows = &work.rows[leaves];
+    const std::ptrdiff_t root = nodes.empty() ? ~0 : 0;
+    tiles[root] = ~0U >> (most_tiles - tile_count);
+    rows[root] = answers[all_rows];
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const std::ptrdiff_t left = nodes[i].child[0];
+      const std::ptrdiff_t right = nodes[i].child[1];
+      const question& asked = questions[nodes[i].test];
+      const slice in_rows = rows[i];
+      const std::uint32_t in_tiles = tiles[i];
+      rows[left] = asked.left_of(in_rows, answers);
+      rows[right] = asked.right_of(in_rows, answers);
+      tiles[left] = in_tiles & asked.tiles[0];
+      tiles[right] = in_tiles & asked.tiles[1];
     }
-    simd::store(tiles + leaves, simd::ints{});
-    work.starts.push_back(simd::vectors_for(leaves) * simd::lanes);
+    const std::int32_t* steps = &values_.steps[trees_->first_leaf(t)];
+    std::int32_t* targets = &work.targets[leaves];
+    std::size_t done = 0;
+    for (; done + simd::lanes <= nodes.size(); done += simd::lanes)
+      simd::store(targets - done - simd::lanes, simd::reversed(simd::load<simd::ints>(steps + done)));
+    std::reverse_copy(steps + done, steps + nodes.size() + 1, targets - nodes.size() - 1);
+    if (nodes.size() >= most_met || pieces_.size() > 1) work.drop_empty_leaves(leaves);
+    work.end_tree(leaves);
   }
 
   // Adds tree `t + k`. It numbers the leaves that the tile meets; a plane gets the rows of those whose number
   // has its bit.
   static void add_tile(std::size_t t, std::size_t k, std::size_t tile, std::size_t vectors,
                        const workspace& work, leaf_sums& sums) {
-    std::array<std::int32_t, slice::rows + 2 * simd::lanes> met;
+    std::array<std::int32_t, most_met + 2 * simd::lanes> met;
     std::size_t count = 0;
     const simd::ints bit = simd::broadcast(static_cast<std::int32_t>(1U << tile));
     const std::uint32_t* tiles = work.tiles.data();
@@ -160,7 +215,7 @@ class tile_scan {
     }
     std::fill_n(&met[count], 8, static_cast<std::int32_t>(work.none));
 
-    std::array<std::int32_t, slice::rows> values;
+    std::array<std::int32_t, most_met> values;
     std::array<slice, 16> planes;
     std::array<slice, 3> low{};
 #pragma GCC unroll 8

@@ -21,9 +21,10 @@ struct growth_rules {
 class tree_builder {
  public:
   tree_builder(const tree_data& data, growth_rules rules)
-      : data_(data), rules_(rules), search_(data, rules.features_per_split, rules.random_cuts) {
-    samples_.reserve(data.rows.size());
-    spare_.resize(data.rows.size());
+      : data_(data),
+        rules_(rules),
+        search_(data, rules.features_per_split, rules.random_cuts),
+        samples_(2 * data.rows.size()) {
     grown_.reserve(8);
     pending_.reserve(8);
   }
@@ -31,12 +32,12 @@ class tree_builder {
   void grow(std::uint64_t seed, tree_list& into) {
     random_engine random(seed);
     search_.start_tree();
-    draw_samples(random);
+    const std::size_t drawn = draw_samples(random);
     grown_.clear();
     open_.clear();
-    add_node(0, samples_.size(), 0, random);
+    add_node(0, drawn, 0, random);
     // With a leaf limit the most useful split goes first; otherwise depth first, which stays in the cache.
-    const bool best_first = rules_.max_leaves < samples_.size();
+    const bool best_first = rules_.max_leaves < drawn;
     const auto gain = [&](std::size_t index) { return grown_[index].split.gain; };
     for (std::size_t leaves = 1; !open_.empty() && leaves < rules_.max_leaves; ++leaves) {
       if (best_first) std::ranges::pop_heap(open_, {}, gain);
@@ -61,18 +62,21 @@ class tree_builder {
     std::size_t left = 0;  // 0 for a leaf; the right child follows the left
   };
 
-  void draw_samples(random_engine& random) {
-    const std::size_t size = data_.rows.size();
+  // Returns the number of samples, one per row that was drawn.
+  std::size_t draw_samples(random_engine& random) {
+    const std::span results(data_.rows.results());
+    const std::size_t size = results.size();
     draws_.assign(size, rules_.bootstrap ? 0 : 1);
-    for (std::size_t i = 0; rules_.bootstrap && i < size; ++i) ++draws_[quick_below(random(), size)];
-    samples_.resize(size);
+    if (rules_.bootstrap) {
+      for (std::size_t i = 0; i < size; ++i) ++draws_[quick_below(random(), size)];
+    }
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < size; ++row) {
-      samples_[count] = {data_.rows[row].outcome, static_cast<float>(draws_[row] * data_.rows[row].weight),
-                         row};
-      count += draws_[row] != 0 ? 1U : 0U;
+      const std::uint32_t draws = draws_[row];
+      samples_[count] = {results[row].outcome, static_cast<float>(draws * results[row].weight), row};
+      count += draws != 0 ? 1U : 0U;
     }
-    samples_.resize(count);
+    return count;
   }
 
   // True if the node can be split.
@@ -99,16 +103,20 @@ class tree_builder {
     const feature_slot feature = node.split.feature;
     const tree_factor& table = data_.factors[feature.factor];
     const auto divide = [&](auto goes_right) {
+      tree_sample* const samples = samples_.data();
+      tree_sample* const spare = samples + data_.rows.size();
+      const std::uint32_t* of_row = table.of_row.data();
       std::size_t left = node.first;
       std::size_t right = 0;
-      for (std::size_t i = node.first; i < node.last; ++i) {
-        const tree_sample sample = samples_[i];
-        const bool is_right = goes_right(table.of_row[sample.row]);
-        samples_[left] = spare_[right] = sample;
+      for (std::size_t i = node.first, last = node.last; i < last; ++i) {
+        const tree_sample sample = samples[i];
+        const bool is_right = goes_right(of_row[sample.row]);
+        samples[left] = sample;
+        spare[right] = sample;
         left += is_right ? 0U : 1U;
         right += is_right ? 1U : 0U;
       }
-      std::copy_n(spare_.data(), right, samples_.data() + left);
+      std::copy_n(spare, right, samples + left);
       return left;
     };
     if (feature.kind == feature_slot::flag) {
@@ -156,8 +164,7 @@ class tree_builder {
   growth_rules rules_;
   split_search search_;
   std::vector<std::uint32_t> draws_;
-  std::vector<tree_sample> samples_;
-  std::vector<tree_sample> spare_;
+  std::vector<tree_sample> samples_;  // the second half is spare room for partitioning
   std::vector<growing_node> grown_;
   std::vector<std::size_t> open_;
   std::vector<std::pair<std::size_t, std::int32_t*>> pending_;

@@ -97,7 +97,9 @@ struct tree_data {
 
   tree_data(const space& where, const observations& data, bool identify_all) : rows(data) {
     factors.reserve(where.width());
-    slots.reserve(128);
+    std::size_t features = 0;
+    for (const factor& each : where.factors()) features += each.width();
+    slots.reserve(features);
     for (std::uint32_t f = 0; f < where.width(); ++f) {
       const auto& table = factors.emplace_back(where[f], data.reactions(), f, identify_all);
       for (std::uint32_t c = 0; c < table.columns; ++c) slots.push_back({feature_slot::descriptor, f, c});
