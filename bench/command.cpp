@@ -76,6 +76,8 @@ bench::row in_campaign(const std::string& name, const simulated_campaign& campai
 std::vector<bench::row> bench::rows() {
   const simulated_campaign small{{15, 12, 8, 4}, 192, "auto"};
   const simulated_campaign large{{50, 50, 40, 40, 30, 10, 5}, 20'000, "forest"};
+  const simulated_campaign huge{large.sizes, 1000, "auto"};
+  const simulated_campaign long_run{large.sizes, 50'000, "auto"};
   const std::string suzuki = " @suzuki/reactions.csv --outcome yield";
   return {
       replay("backtest: Shim's tree growth, 1,000 repeats",
@@ -94,6 +96,8 @@ std::vector<bench::row> bench::rows() {
       in_campaign("suggest 24 of 5,760: 192 results, auto", small, {"suggest", "--batch", "24"}),
       in_campaign("predict 5,760: 192 results, auto", small, {"predict"}),
       in_campaign("status: 192 results, auto", small, {"status"}),
+      in_campaign("suggest 96 of 6e9: 1,000 results, auto", huge, {"suggest", "--batch", "96"}),
+      in_campaign("suggest 96 of 6e9: 50,000 results, auto", long_run, {"suggest", "--batch", "96"}),
       in_campaign("suggest 96 of 6e9: 20,000 results, forest", large, {"suggest", "--batch", "96"}),
       in_campaign("status: 20,000 results, forest", large, {"status"})};
 }

@@ -1,10 +1,8 @@
 // How few experiments `auto` needs on the public screens. The peers' figures are quoted, not measured here.
 
 #include <atl/study/backtest.hpp>
-#include <atl/study/forecast.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -12,6 +10,7 @@
 
 #include "engines/engine.hpp"
 #include "screen/screen.hpp"
+#include "simulated.hpp"
 
 namespace {
 
@@ -42,7 +41,7 @@ class study {
                            const std::string& peer) {
       const auto played =
           replay(reactions(name), goal::map,
-                 {.initial = 96, .batch = 96, .rounds = rounds, .repeats = 16, .errors = true});
+                 {.initial = 96, .batch = 96, .rounds = rounds, .repeats = 24, .errors = true});
       const summary left = played.at(&round_score::rmse, rounds);
       line(fmt::format("RMSE after {}, {} (all rows: {:.2f})", played.rounds.back().experiments, name,
                        scale * played.at(&round_score::rmse_all, rounds).mean),
@@ -94,7 +93,7 @@ class study {
     for (const std::size_t initial : {0U, 2U}) {
       const auto played =
           replay(arylation, goal::best,
-                 {.initial = initial, .batch = 2, .rounds = 20 - initial / 2, .repeats = 400});
+                 {.initial = initial, .batch = 2, .rounds = 20 - initial / 2, .repeats = 1000});
       const std::string start = initial == 0 ? "designed start" : "2 random rows first";
       line("Best yield after 20, arylation, " + start, played.at(&round_score::best, 9), "93.1");
       line("Best yield after 40, arylation, " + start, played.at(&round_score::best, 19), "98.7");
@@ -128,27 +127,33 @@ class study {
     coverage_of("enamine10k", molecules());
   }
 
-  void forecast() const {
-    fmt::print(
-        "\n| Hits on the next 24 wells, forecast / found | after 24 | after 96 | after 192 | after 384 "
-        "|\n|---|---|---|---|---|\n");
-    for (const auto& name : reaction_screens) {
-      const atl::screen finished = reactions(name);
-      const auto played = replay(finished, goal::hits, {.rounds = 16, .repeats = 24});
-      std::vector<std::string> cells;
-      for (const std::size_t round : {0U, 3U, 7U, 15U}) {
-        std::vector<double> expected;
-        for (const auto& each : played.repeats) {
-          const auto loop =
-              told(finished, goal::hits, std::span(each.picks).first(played.rounds[round].experiments));
-          expected.push_back(atl::forecast(loop, 24, played.hit).value().expected_hits);
-        }
-        cells.push_back(fmt::format(
-            "{:.1f} / {:.1f}", atl::summarize(expected).mean,
-            played.at(&round_score::hits, round + 1).mean - played.at(&round_score::hits, round).mean));
+  // On smooth simulated screens whose yields stay below 100.
+  void scale() const {
+    using atl::encoding;
+    const auto plate_yield = [](const simulated::chemistry& lab, const char* strategy, std::size_t results,
+                                std::uint64_t seed, double scan_budget) {
+      atl::campaign loop(lab.space(), atl::cli::make_strategy(strategy, goal::hits),
+                         {.seed = seed, .try_new_levels = false, .search = {.scan_budget = scan_budget}});
+      loop.tell(lab.sample(results, 5, seed));
+      return atl::summarize(lab.run(loop.ask(96)).outcomes()).mean;
+    };
+    const auto over_screens = [&](const std::string& task, const std::vector<std::size_t>& sizes,
+                                  const char* strategy, std::size_t results, double scan_budget) {
+      std::vector<double> yields;
+      for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+        const simulated::chemistry lab(sizes, seed % 2 == 0 ? encoding::descriptors : encoding::fingerprints,
+                                       seed % 2 == 0 ? 10 : 1024, seed);
+        yields.push_back(plate_yield(lab, strategy, results, seed, scan_budget));
       }
-      fmt::print("| {} | {} |\n", name, fmt::join(cells, " | "));
-    }
+      line("Mean yield of 96 wells, " + task, atl::summarize(yields));
+    };
+    const std::vector<std::size_t> million{25, 25, 20, 10, 8};
+    const std::vector<std::size_t> billions{50, 50, 40, 40, 30, 10, 5};
+    over_screens("1e6 candidates, 1,000 results, full scan", million, "auto", 1000, 1e6);
+    over_screens("the same by search", million, "auto", 1000, 1);
+    over_screens("6e9 candidates, 1,000 results", billions, "auto", 1000, 1);
+    over_screens("6e9 candidates, 50,000 results", billions, "auto", 50'000, 1);
+    over_screens("the same with `forest`", billions, "forest", 50'000, 1);
   }
 
   void time() const {
@@ -236,9 +241,9 @@ int main(int argc, char** argv) try {
   if (folder == nullptr) throw atl::input_error("ATL_DATA_DIR must name the folder of public screens");
   const study screens(folder, chosen.erase("--quick") > 0);
   const std::vector<std::pair<std::string, void (study::*)() const>> tasks{
-      {"hits", &study::hits},         {"map", &study::map},          {"transfer", &study::transfer},
-      {"best", &study::best},         {"library", &study::library},  {"time", &study::time},
-      {"coverage", &study::coverage}, {"forecast", &study::forecast}};
+      {"hits", &study::hits},   {"map", &study::map},          {"transfer", &study::transfer},
+      {"best", &study::best},   {"library", &study::library},  {"time", &study::time},
+      {"scale", &study::scale}, {"coverage", &study::coverage}};
   for (const auto& name : chosen) {
     if (std::ranges::none_of(tasks, [&](const auto& task) { return task.first == name; }))
       throw atl::input_error("there is no task '" + name + "'");

@@ -135,11 +135,11 @@ class basic_gaussian_process {
   [[nodiscard]] static process_kernel prior_kernel(const space& where, bool binary) {
     process_kernel kernel = binary ? process_kernel{.signal = 1.5} : process_kernel{};
     for (const factor& each : where.factors()) {
-      kernel.factors.push_back(binary ? factor_kernel{.shared = 0.3, .smooth = 0.9, .sharpness = 0.8}
-                                      : factor_kernel{});
-      // A lone number, such as a temperature, is all that sets its levels apart.
-      if (each.kind() == encoding::descriptors && each.width() == 1) kernel.factors.back().smooth = 0.95;
-      kernel.factors.back().scales = detail::descriptor_scales(each);
+      factor_kernel& own = kernel.factors.emplace_back();
+      // Descriptors are chosen to explain the levels, which fingerprints are not.
+      if (each.kind() == encoding::descriptors) own = {.smooth = 0.94, .sharpness = 0.3};
+      if (binary) own = {.shared = 0.3, .smooth = 0.9, .sharpness = 0.8};
+      own.scales = detail::descriptor_scales(each);
     }
     return kernel;
   }

@@ -18,7 +18,7 @@ struct level_traits {
 
 /// How alike two levels of one factor make two reactions. Equal levels give 1, and others
 /// `(shared + (1 - shared) smooth similarity) exp(-contrast |effects' gap|^2 - |positions' gap|^2)`.
-/// The default values are the centres of the priors.
+/// The default values are the centres of the priors, but for descriptors and 0/1 outcomes.
 struct factor_kernel {
   double shared = 0.8;   ///< What reactions share whatever their levels. Near 1, the factor hardly matters.
   double smooth = 0.75;  ///< How far the features explain the rest.

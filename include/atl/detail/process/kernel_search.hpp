@@ -34,13 +34,15 @@ inline std::vector<parameter> parameters_of(process_kernel& kernel, double sd) {
       {&kernel.signal, logarithm, sd}, {&kernel.rough, logarithm, sd}, {&kernel.noise, logarithm, sd}};
   for (factor_kernel& each : kernel.factors) {
     all.insert(all.end(), {{&each.shared, logit, sd},
-                           {&each.smooth, logit, sd},
+                           {&each.smooth, logit, 1.5 * sd},
                            {&each.sharpness, logarithm, sd},
                            {&each.contrast, logarithm, sd}});
   }
   for (factor_kernel& each : kernel.factors) {
+    // The more the features explain, the less is left for positions.
+    const double freedom = 0.17 * std::min(1.0, 4 * (1 - each.smooth));
     for (level_traits& own : each.traits) {
-      for (double& coordinate : own.position) all.push_back({&coordinate, linear, 0.2});
+      for (double& coordinate : own.position) all.push_back({&coordinate, linear, freedom});
       all.insert(all.end(), {{&own.amplitude, linear, 0.12}, {&own.noise, linear, 0.35}});
     }
   }
