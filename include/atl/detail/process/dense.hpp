@@ -28,44 +28,77 @@ auto fourth_power(const Array& values) {
   return values.max(typename Array::Scalar(1e-4)).square().square();
 }
 
-// Calls `body(first, width)` on fixed panels of `size` columns. Panels skip the zeros of triangular matrices,
-// and keep the arithmetic the same at any thread count.
+inline constexpr Eigen::Index panel_width = 48;
+
+// Calls `body(first, width)` on fixed panels of the columns from `start` to `size`. Panels skip the zeros of
+// triangular matrices, and keep the arithmetic the same at any thread count.
 template <class Body>
-void for_each_panel(Eigen::Index size, const execution& run, Body body) {
-  const Eigen::Index width = size > 384 ? 96 : 48;
+void for_each_panel(Eigen::Index start, Eigen::Index size, double products, const execution& run, Body body) {
   const execution quiet{run.threads, run.stop};
-  parallel_for("panels", static_cast<std::size_t>((size + width - 1) / width),
-               quiet.for_work(std::pow(size, 3) / 100), [&](std::size_t panel, std::size_t) {
-                 const Eigen::Index first = static_cast<Eigen::Index>(panel) * width;
-                 body(first, std::min(width, size - first));
-               });
+  const auto panels = static_cast<std::size_t>((size - start + panel_width - 1) / panel_width);
+  parallel_for("panels", panels, quiet.for_work(products / 50), [&](std::size_t panel, std::size_t) {
+    const Eigen::Index first = start + static_cast<Eigen::Index>(panel) * panel_width;
+    body(first, std::min(panel_width, size - first));
+  });
 }
 
-// Overwrites the lower half of a symmetric matrix with its Cholesky factor. Rounding can leave a kernel
-// matrix just short of positive definite; then the diagonal is raised until it is.
+// A Cholesky factor, in the lower half of `lower`, and the inverses of its diagonal blocks. With those, all
+// the work is in matrix products, which are several times faster than Eigen's triangular solves.
 template <class Real>
-void factorize(dense<Real>& matrix) {
-  matrix.template triangularView<Eigen::StrictlyUpper>() = matrix.transpose();
-  const dense_vector<Real> diagonal = matrix.diagonal();
-  for (Real jitter = Real(1e-6); Eigen::LLT<Eigen::Ref<dense<Real>>>(matrix).info() != Eigen::Success;
-       jitter *= 10) {
-    require(jitter < 10, "gaussian_process: the kernel matrix is not positive definite");
-    matrix.template triangularView<Eigen::StrictlyLower>() = matrix.transpose();
-    matrix.diagonal() = diagonal.array() * (1 + jitter) + jitter;
+struct cholesky {
+  dense<Real> lower;
+  std::vector<dense<Real>> inverses;
+
+  // Rounding can leave a kernel matrix just short of positive definite; then its diagonal is raised.
+  cholesky(const dense<Real>& matrix, const execution& run) : lower(matrix) {
+    for (Real jitter = Real(1e-6); !factorize(run); jitter *= 10) {
+      require(jitter < 10, "gaussian_process: the kernel matrix is not positive definite");
+      lower = matrix;
+      lower.diagonal() = matrix.diagonal().array() * (1 + jitter) + jitter;
+    }
   }
-}
+
+ private:
+  bool factorize(const execution& run) {
+    const Eigen::Index size = lower.rows();
+    inverses.clear();
+    for (Eigen::Index done = 0; done < size; done += panel_width) {
+      const Eigen::Index step = std::min(panel_width, size - done);
+      const Eigen::Index rest = size - done - step;
+      Eigen::Ref<dense<Real>> corner = lower.block(done, done, step, step);
+      const Eigen::LLT<Eigen::Ref<dense<Real>>> factor(corner);
+      if (factor.info() != Eigen::Success) return false;
+      factor.matrixL().solveInPlace(inverses.emplace_back(dense<Real>::Identity(step, step)));
+      const dense<Real> below = lower.block(done + step, done, rest, step) * inverses.back().transpose();
+      lower.block(done + step, done, rest, step) = below;
+      for_each_panel(done + step, size, std::pow(rest, 2) * panel_width / 2, run,
+                     [&](Eigen::Index first, Eigen::Index width) {
+                       const auto rows = below.bottomRows(size - first);
+                       lower.block(first, first, size - first, width).noalias() -=
+                           rows * rows.topRows(width).transpose();
+                     });
+    }
+    return true;
+  }
+};
 
 // The lower triangular R with R'R = A^-1, given the lower half of A.
 template <class Real>
-dense<Real> whitening_of(dense<Real> matrix, const execution& run) {
-  factorize(matrix);
+dense<Real> whitening_of(const dense<Real>& matrix, const execution& run) {
+  const cholesky<Real> factor(matrix, run);
   const Eigen::Index size = matrix.rows();
   dense<Real> inverse = dense<Real>::Identity(size, size);
-  for_each_panel(size, run, [&](Eigen::Index first, Eigen::Index width) {
-    const Eigen::Index rest = size - first;
-    matrix.bottomRightCorner(rest, rest)
-        .template triangularView<Eigen::Lower>()
-        .solveInPlace(inverse.block(first, first, rest, width));
+  for_each_panel(0, size, std::pow(size, 3) / 6, run, [&](Eigen::Index first, Eigen::Index width) {
+    dense<Real> solved;
+    for (Eigen::Index done = first; done < size; done += panel_width) {
+      const dense<Real>& corner = factor.inverses[static_cast<std::size_t>(done / panel_width)];
+      const Eigen::Index step = corner.rows();
+      const Eigen::Index rest = size - done - step;
+      solved.noalias() = corner * inverse.block(done, first, step, width);
+      inverse.block(done, first, step, width) = solved;
+      inverse.block(done + step, first, rest, width).noalias() -=
+          factor.lower.block(done + step, done, rest, step) * solved;
+    }
   });
   return inverse;
 }
@@ -75,7 +108,7 @@ template <class Real>
 dense<Real> lower_gram(const dense<Real>& lower, const execution& run) {
   const Eigen::Index size = lower.rows();
   dense<Real> gram = dense<Real>::Zero(size, size);
-  for_each_panel(size, run, [&](Eigen::Index first, Eigen::Index width) {
+  for_each_panel(0, size, std::pow(size, 3) / 6, run, [&](Eigen::Index first, Eigen::Index width) {
     const auto rows = lower.bottomRows(size - first);
     gram.block(first, 0, width, first + width).noalias() =
         rows.middleCols(first, width).transpose() * rows.leftCols(first + width);

@@ -76,7 +76,7 @@ basis_posterior<Real> exact_posterior(dense<Real> kernel, const process_kernel& 
         static_cast<Real>(own.variance(settings.noise_of(data.rows[static_cast<std::size_t>(j)])));
     values[j] = static_cast<Real>(own.value);
   }
-  dense<Real> whitening = whitening_of(std::move(kernel), run);
+  dense<Real> whitening = whitening_of(kernel, run);
   return {whitening.transpose() * (whitening * values).eval(), std::move(whitening)};
 }
 

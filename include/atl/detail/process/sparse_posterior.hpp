@@ -28,7 +28,7 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
   };
   dense<Real> inner = to_basis(basis, 0, basis.rows.size()).template cast<Real>();
   inner.diagonal().array() += static_cast<Real>(1e-3 * (kernel.signal + kernel.rough));
-  const dense<Real> root = whitening_of(std::move(inner), run);
+  const dense<Real> root = whitening_of(inner, run);
   const lower_strips<Stored> strips(root);
 
   std::vector<dense<Real>> grams(shares, dense<Real>::Zero(size, size));
@@ -61,12 +61,11 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
   }
   grams[0].diagonal().array() += 1;
   const dense<Real> doubt =
-      lower_gram(whitening_of(std::move(grams[0]), run), run).template selfadjointView<Eigen::Lower>();
+      lower_gram(whitening_of(grams[0], run), run).template selfadjointView<Eigen::Lower>();
   // I - doubt = U'U with U lower triangular: a Cholesky factor taken from the other end.
-  dense<Real> explained = (dense<Real>::Identity(size, size) - doubt).reverse();
-  factorize(explained);
+  const cholesky<Real> explained((dense<Real>::Identity(size, size) - doubt).reverse(), run);
   const dense<Real> lower =
-      dense<Real>(explained.transpose().reverse()).template triangularView<Eigen::Lower>();
+      dense<Real>(explained.lower.transpose().reverse()).template triangularView<Eigen::Lower>();
   return {root.transpose() * (doubt * pulls[0]).eval(), lower * root};
 }
 
