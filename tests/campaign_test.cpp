@@ -105,6 +105,22 @@ TEST_CASE("minimising y picks what maximising -y picks") {
   }
 }
 
+TEST_CASE("a copy with another seed, or rebuilt from the records, acts as a campaign begun that way") {
+  const auto begin = [](std::uint64_t seed) {
+    atl::campaign loop(lab().space(), atl::shim::growth(), {.seed = seed, .minimize = true});
+    loop.transfer_from(lab().sample(40));
+    loop.tell(lab().sample(6), 1);
+    loop.transfer_from(lab().sample(25));
+    return loop;
+  };
+  const auto first = begin(1);
+  const auto second = begin(2);
+  REQUIRE((first.model()->trees() != second.model()->trees()));
+  CHECK((first.with_seed(2).model()->trees() == second.model()->trees()));
+  const atl::campaign rebuilt(second.records(), second.strategy(), second.options());
+  CHECK((rebuilt.model()->trees() == second.model()->trees()));
+}
+
 TEST_CASE("bad input is named and changes nothing") {
   auto loop = forest_campaign();
   loop.tell(lab().sample(20));

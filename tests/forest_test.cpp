@@ -221,6 +221,20 @@ TEST_CASE("the scans agree with a walk down each tree") {
           1e-3);
 }
 
+TEST_CASE("tiles are scored alike whether a product has few or many, and however large the trees") {
+  const std::size_t first_size = GENERATE(20U, 140U);
+  const std::size_t rows = GENERATE(900U, 5000U);
+  const simulated::chemistry truth({first_size, 12, 8, 4}, encoding::descriptors, 2);
+  const auto where = truth.space();
+  const auto trees = atl::forest({.trees = 3}).fit(where, truth.sample(rows, 5), {}).trees();
+  const atl::grid layout(atl::pool(where).levels());
+  REQUIRE(layout.prefixes() == first_size);
+  std::vector<atl::level> buffer;
+  const auto all = layout.fill(0, layout.prefixes(), buffer);
+  CHECK((run_kernel(atl::detail::tile_scan(trees, where, layout), all) ==
+         run_kernel(atl::detail::traversal_scan(trees, where), all)));
+}
+
 TEST_CASE("a library too wide for tables is scanned by its bits and identities") {
   const simulated::chemistry truth({5000}, encoding::fingerprints, 70);
   const auto where = truth.space();

@@ -15,7 +15,7 @@ struct test_node {
   std::uint32_t test;
   std::array<std::int32_t, 2> child;
 
-  test_node() {}  // NOLINT(modernize-use-equals-default): a vector of them need not be zeroed first
+  test_node() {}  // so that a vector of them need not be zeroed first
   test_node(std::uint32_t number, std::array<std::int32_t, 2> children) : test(number), child(children) {}
 };
 
