@@ -14,7 +14,8 @@ target_link_libraries(atl-test-process PUBLIC atl-test-cli nlohmann_json::nlohma
 target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:atl-cli>")
 add_dependencies(atl-test-process atl-cli)
 
-atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp report_test.cpp)
+atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp durability_test.cpp
+  report_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 find_program(ATL_LIBREOFFICE localc DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")

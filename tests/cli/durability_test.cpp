@@ -1,0 +1,80 @@
+// Plates survive rival runs, kills, full disks, new releases and spreadsheets.
+
+#include <chrono>
+#include <deque>
+#include <thread>
+
+#include "example_campaign.hpp"
+
+using namespace example;
+
+TEST_CASE_METHOD(example_campaign, "several runs at once make plates that share no reaction") {
+  std::deque<process> runs;
+  for (int i = 0; i < 4; ++i) runs.emplace_back(atl_with({"suggest", path(), "--batch", "24"}));
+  for (auto& each : runs) CHECK(each.wait().status == 0);
+  CHECK(whole_plates(24) == 4);
+}
+
+TEST_CASE_METHOD(example_campaign, "a kill at any moment leaves whole plates") {
+  const auto start = std::chrono::steady_clock::now();
+  suggest(12);
+  const auto duration = std::chrono::steady_clock::now() - start;
+  for (int step = 0; step < 40; ++step) {
+    process run(atl_with({"suggest", path(), "--batch", "12"}));
+    std::this_thread::sleep_for(duration * step / 30);
+    run.kill();
+    run.wait();
+  }
+  const auto before = whole_plates(12);
+  suggest(12);
+  CHECK(whole_plates(12) == before + 1);
+}
+
+TEST_CASE_METHOD(example_campaign, "a full disk leaves no part of a plate") {
+  const std::size_t room =
+      GENERATE(300U, 2500U);  // Too little for the stocks; enough for them but not the plate.
+  const auto full = process(atl_with({"suggest", path(), "--batch", "96"}), room).wait();
+  CHECK(full.status == 1);
+  CHECK(full.out.empty());
+  CHECK_THAT(full.err, mentions(room == 300 ? "stocks-001.csv" : "plate-001.csv"));
+  CHECK(list("plates").empty());
+  CHECK(list("stocks").empty());
+  suggest(96);
+  CHECK(whole_plates(96) == 1);
+}
+
+TEST_CASE("a campaign in format 1 still runs") {
+  const scratch copy;
+  std::filesystem::copy(ATL_FORMAT_1, copy.path(), std::filesystem::copy_options::recursive);
+  const auto now = json::parse(run_atl({"status", copy.path(), "--json"}).out);
+  CHECK(std::vector<int>{now["results"], now["pending"], now["lost"], now["skipped"]} ==
+        std::vector{8, 1, 2, 1});
+  CHECK(now["best_outcome"] == 85.5);
+  CHECK(now["remaining"] == 35);
+  CHECK(run_atl({"suggest", copy.path(), "--batch", "8"}).out == copy / "plates/plate-003.csv\n");
+}
+
+#ifdef ATL_LIBREOFFICE
+TEST_CASE_METHOD(example_campaign, "a plate survives LibreOffice") {
+  write("reagents/ligand.csv",
+        "name\n=A1\n-OMe\n(+)-BINAP\n+1\n007\n1E5\n3/"
+        "4\n(5)\nTRUE\n2020-01-02\n\"a;=1+1\"\n\"2,2'-bipy\"\nα-pinene\n12\n");
+  REQUIRE(distinct(suggest(96), "ligand") == 14);
+  const auto convert = [&](const std::string& file, const char* format, const char* folder) {
+    // 76 is UTF-8, which a user picks in the import dialog. The last field has it detect dates and
+    // percentages.
+    const std::string filter =
+        file.ends_with(".csv") ? "CSV:44/59/9,34,76,1,,1033,false,true" : "Calc MS Excel 2007 XML";
+    REQUIRE(
+        process({ATL_LIBREOFFICE, "-env:UserInstallation=file://" + (*this / "profile"), "--headless",
+                 "--infilter=" + filter, "--convert-to", format, "--outdir", *this / folder, *this / file})
+            .wait()
+            .status == 0);
+  };
+  convert("plates/plate-001.csv", "xlsx", "plates");
+  convert("plates/plate-001.xlsx", "csv:Text - txt - csv (StarCalc):59,34,76", "saved");
+  write("plates/saved.csv", read("saved/plate-001.csv"));
+  CHECK(list("plates").size() == 3);
+  CHECK(status()["pending"] == 96);
+}
+#endif
