@@ -138,11 +138,11 @@ class study {
       return atl::summarize(lab.run(loop.ask(96)).outcomes()).mean;
     };
     const auto over_screens = [&](const std::string& task, const std::vector<std::size_t>& sizes,
-                                  const char* strategy, std::size_t results, double scan_budget) {
+                                  const char* strategy, std::size_t results, double scan_budget,
+                                  encoding kind = encoding::descriptors) {
       std::vector<double> yields;
       for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-        const simulated::chemistry lab(sizes, seed % 2 == 0 ? encoding::descriptors : encoding::fingerprints,
-                                       seed % 2 == 0 ? 10 : 1024, seed);
+        const simulated::chemistry lab(sizes, kind, kind == encoding::descriptors ? 10 : 1024, seed);
         yields.push_back(plate_yield(lab, strategy, results, seed, scan_budget));
       }
       line("Mean yield of 96 wells, " + task, atl::summarize(yields));
@@ -152,6 +152,8 @@ class study {
     over_screens("1e6 candidates, 1,000 results, full scan", million, "auto", 1000, 1e6);
     over_screens("the same by search", million, "auto", 1000, 1);
     over_screens("6e9 candidates, 1,000 results", billions, "auto", 1000, 1);
+    over_screens("the same with noisy fingerprints for descriptors", billions, "auto", 1000, 1,
+                 encoding::fingerprints);
     over_screens("6e9 candidates, 50,000 results", billions, "auto", 50'000, 1);
     over_screens("the same with `forest`", billions, "forest", 50'000, 1);
   }
