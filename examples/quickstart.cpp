@@ -5,7 +5,8 @@ int main() {
   const atl::product_space space{atl::factor::one_hot("ligand", {"XPhos", "SPhos", "dppf", "PPh3"}),
                                  atl::factor::one_hot("base", {"K3PO4", "Cs2CO3", "NaOtBu"}),
                                  atl::factor::numeric("temperature", {25, 60, 80, 100})};
-  atl::campaign campaign{space, atl::strategy{atl::forest{}, atl::greedy{}}, {.seed = 7}};
+  const atl::strategy strategy{atl::forest{}, atl::greedy{}, atl::exhaustive{}};
+  atl::campaign campaign{space, strategy, {.seed = 7}};
 
   for (int round = 0; round < 4; ++round) {
     const atl::plate plate = campaign.ask(6);

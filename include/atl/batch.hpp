@@ -7,6 +7,7 @@
 #include <atl/batch/branch_and_bound.hpp>
 #include <atl/batch/concepts.hpp>
 #include <atl/batch/conditional.hpp>
+#include <atl/batch/exhaustive.hpp>
 #include <atl/batch/leaderboard.hpp>
 #include <atl/batch/local_search.hpp>
 #include <atl/batch/plate_limits.hpp>

@@ -5,6 +5,7 @@
 #include <atl/ledger.hpp>
 #include <atl/strategy.hpp>
 
+#include <array>
 #include <initializer_list>
 #include <memory>
 #include <mutex>
@@ -312,21 +313,21 @@ class campaign {
   [[nodiscard]] observations leaders(const pool& candidates, const std::optional<std::string>& per) const {
     const observations& all = records_.results;
     const std::size_t f = per ? space().index_of(*per) : 0;
-    std::vector<std::size_t> rows;
-    rows.reserve(all.size());
-    for (std::size_t row = 0; row < all.size(); ++row) {
-      if (all[row].source == 0 && (!per || candidates.levels()[f].contains(all.reactions()[row][f])))
-        rows.push_back(row);
-    }
-    const auto kept = std::min<std::ptrdiff_t>(std::ssize(rows), 16);
     const auto better = [&](std::size_t a, std::size_t b) {
       if (all[a].outcome == all[b].outcome) return precedes(all.reactions()[a], all.reactions()[b]);
       return (all[a].outcome > all[b].outcome) != options_.minimize;
     };
-    std::ranges::nth_element(rows, rows.begin() + kept, better);
-    rows.resize(static_cast<std::size_t>(kept));
-    std::ranges::sort(rows, better);
-    return higher_is_better(all.select(rows));
+    constexpr std::size_t most = 16;
+    std::array<std::size_t, most + 1> rows;
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < all.size(); ++row) {
+      if (all[row].source != 0 || (per && !candidates.levels()[f].contains(all.reactions()[row][f]))) continue;
+      std::size_t place = count;
+      for (; place > 0 && better(row, rows[place - 1]); --place) rows[place] = rows[place - 1];
+      rows[place] = row;
+      count = std::min(count + 1, most);
+    }
+    return higher_is_better(all.select({rows.data(), count}));
   }
 
   ledger records_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/function_ref.hpp>
 #include <atl/error.hpp>
 
 #include <algorithm>
@@ -56,11 +57,10 @@ struct execution {
   }
 };
 
-/// Calls `body(step, worker)` for each step below `steps`, with `worker` below `run.workers(steps)`.
-/// Which worker gets which step varies, so results must depend on the step alone. The first exception
-/// stops the loop and reaches the caller.
-template <class Body>
-void parallel_for(std::string_view stage, std::size_t steps, const execution& run, Body&& body) {
+namespace detail {
+
+inline void share_steps(std::string_view stage, std::size_t steps, const execution& run,
+                        function_ref<void(std::size_t, std::size_t)> body) {
   std::atomic<std::size_t> next{0};
   std::atomic<std::size_t> done{0};
   std::exception_ptr failure;
@@ -87,6 +87,16 @@ void parallel_for(std::string_view stage, std::size_t steps, const execution& ru
   }
   if (failure) std::rethrow_exception(failure);
   run.report(stage, steps, steps);
+}
+
+}  // namespace detail
+
+/// Calls `body(step, worker)` for each step below `steps`, with `worker` below `run.workers(steps)`.
+/// Which worker gets which step varies, so results must depend on the step alone. The first exception
+/// stops the loop and reaches the caller.
+template <class Body>
+void parallel_for(std::string_view stage, std::size_t steps, const execution& run, Body&& body) {
+  detail::share_steps(stage, steps, run, [&](std::size_t step, std::size_t worker) { body(step, worker); });
 }
 
 }  // namespace atl

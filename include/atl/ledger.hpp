@@ -67,7 +67,7 @@ struct ledger {
     std::vector<std::vector<level>> levels(space.width());
     for (std::size_t f = 0; f < levels.size(); ++f) {
       auto used = tried.column(f);
-      std::ranges::sort(used);
+      detail::sort_unique(used);
       const auto collect = [&](std::size_t first) {
         levels[f].clear();
         for (auto value = static_cast<level>(first); value < space[f].size() && levels[f].size() <= most;
@@ -92,10 +92,8 @@ struct ledger {
   /// not pending. With a `number`, only that batch is searched; otherwise the earliest that has the reaction
   /// is taken.
   std::vector<std::optional<batch_number>> settle(reaction_span rows, std::optional<batch_number> number) {
-    std::vector<std::size_t> open(pending.size());
-    std::iota(open.begin(), open.end(), std::size_t{0});
     const auto key = [&](std::size_t i) { return pending[i]; };
-    std::ranges::sort(open, [&](std::size_t a, std::size_t b) {
+    auto open = detail::sorted_order(pending.size(), [&](std::size_t a, std::size_t b) {
       return std::ranges::equal(key(a), key(b)) ? pending_batches[a] < pending_batches[b]
                                                 : precedes(key(a), key(b));
     });

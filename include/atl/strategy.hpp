@@ -84,9 +84,10 @@ class strategy {
     return {request.candidates.sample(request.count, request.seed)};
   }
 
-  /// The candidates with the highest means.
+  /// The candidates with the highest means, by `exhaustive` if that is the batch policy and else by `top_k`.
   [[nodiscard]] selection best(const model_type& fitted, const batch_request& request) const {
-    return top_k().select(fitted, greedy(), request);
+    using finder = std::conditional_t<std::same_as<batch_type, exhaustive>, exhaustive, top_k>;
+    return finder().select(fitted, greedy(), request);
   }
 
  private:

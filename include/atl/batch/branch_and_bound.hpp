@@ -1,10 +1,9 @@
 #pragma once
 
 #include <atl/batch/scan.hpp>
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 namespace atl {
@@ -30,10 +29,9 @@ class branch_and_bound {
         scorer_(scorer),
         request_(request),
         with_sd_(traits_of(scorer).needs_sd),
-        order_(request.candidates.space().width()) {
-    std::iota(order_.begin(), order_.end(), std::size_t{0});
-    detail::stable_sort(order_, std::greater{}, [&](std::size_t f) { return bounds.influence(f); });
-  }
+        order_(sorted_order(request.candidates.space().width(), [&](std::size_t a, std::size_t b) {
+          return bounds.influence(a) > bounds.influence(b);
+        })) {}
 
   // Improves `board`. True if it then holds the best scores of the whole pool.
   bool improve(leaderboard& board, double seconds) const {
@@ -49,13 +47,14 @@ class branch_and_bound {
       if (wave.empty() || spent >= budget) return wave.empty();
       parallel_for("proof", wave.size(), {request_.run.threads, request_.run.stop},
                    [&](std::size_t i, std::size_t) { run(wave[i], board, known); });
-      const auto kept = open.size();
+      std::vector<branch> unfinished;
       for (task& done : wave) {
         board.merge(done.found);
         spent += done.spent;
-        std::ranges::move(done.unfinished, std::back_inserter(open));
+        for (branch& each : done.unfinished) unfinished.push_back(std::move(each));
       }
-      detail::stable_sort(std::span(open).subspan(kept), {}, &branch::bound);
+      detail::stable_sort(unfinished, {}, &branch::bound);
+      for (branch& each : unfinished) open.push_back(std::move(each));
       request_.run.report("proof", std::min(spent, budget), budget);
     }
   }

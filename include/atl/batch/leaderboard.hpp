@@ -65,8 +65,8 @@ class leaderboard {
   [[nodiscard]] std::vector<const entry*> ranking() const {
     std::vector<const entry*> ranked;
     ranked.reserve(heap_.size());
-    for (const entry& each : heap_) ranked.push_back(&each);
-    std::ranges::sort(ranked, [](const entry* a, const entry* b) { return better(*a, *b); });
+    const auto ahead = [&](std::size_t a, std::size_t b) { return better(heap_[a], heap_[b]); };
+    for (const std::size_t i : detail::sorted_order(heap_.size(), ahead)) ranked.push_back(&heap_[i]);
     return ranked;
   }
 

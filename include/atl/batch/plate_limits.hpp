@@ -38,7 +38,7 @@ inline pool on_plate(pool candidates, const std::vector<limited_factor>& factors
 }
 
 // Swaps levels in, the most wanted first, for as long as that makes room. Returns the room reached.
-inline std::size_t make_room(const pool& candidates, std::vector<limited_factor>& factors, std::size_t count,
+[[gnu::cold]] inline std::size_t make_room(const pool& candidates, std::vector<limited_factor>& factors, std::size_t count,
                              std::size_t& trials) {
   std::size_t room = on_plate(candidates, factors).count_up_to(count);
   for (bool improved = true; improved;) {
@@ -60,7 +60,7 @@ inline std::size_t make_room(const pool& candidates, std::vector<limited_factor>
 
 // The pool cut down to the most wanted levels that leave `count` candidates. If swaps from the top of the
 // rankings get stuck, it starts again from the levels of each of `anchors`.
-inline pool within_limits(const pool& candidates, const std::vector<limited_factor>& factors,
+[[gnu::cold]] inline pool within_limits(const pool& candidates, const std::vector<limited_factor>& factors,
                           std::size_t count, reaction_span anchors) {
   std::size_t trials = 20'000;
   std::size_t most_room = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atl/batch/branch_and_bound.hpp>
+#include <atl/batch/exhaustive.hpp>
 #include <atl/batch/local_search.hpp>
-#include <atl/batch/scan.hpp>
 #include <atl/detail/tree/features.hpp>
 
 namespace atl {
@@ -18,7 +18,7 @@ struct top_k {
     const auto varied =
         std::ranges::count_if(candidates.levels(), [](const level_set& set) { return set.size() > 1; });
     const bool small = seconds <= request.search.scan_budget || candidates.extent() / 4 <= request.count;
-    if (small || candidates.listed() || varied <= 1) return {scan_best(fitted, scorer, request).reactions()};
+    if (small || candidates.listed() || varied <= 1) return exhaustive().select(fitted, scorer, request);
 
     leaderboard board = local_search(fitted, scorer, request);
     bool proven = false;
@@ -28,7 +28,7 @@ struct top_k {
       const bool can_scan = seconds * (narrow ? 1 : 10) <= request.search.proof_budget;
       proven =
           prove_best(fitted, scorer, request, board, can_scan ? seconds / 4 : request.search.proof_budget);
-      if (!proven && can_scan) return {scan_best(fitted, scorer, request).reactions()};
+      if (!proven && can_scan) return exhaustive().select(fitted, scorer, request);
     }
     return {board.reactions(), proven};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/random.hpp>
 #include <atl/space/exclusion.hpp>
 #include <atl/space/grid.hpp>
@@ -23,15 +23,13 @@ class exclusion_walk {
   exclusion_walk(const std::vector<level_set>& levels, const std::vector<exclusion>& rules)
       : levels_(levels),
         rules_(rules),
-        order_(levels.size()),
         last_depth_(rules.size()),
         known_(levels.size()) {
     std::vector<std::size_t> mentions(levels.size());
     for (const auto& rule : rules) {
       for (const auto& each : rule.conditions) ++mentions[each.factor];
     }
-    std::iota(order_.begin(), order_.end(), std::size_t{0});
-    detail::stable_sort(order_, std::greater{}, [&](std::size_t f) { return mentions[f]; });
+    order_ = sorted_order(levels.size(), [&](std::size_t a, std::size_t b) { return mentions[a] > mentions[b]; });
     for (std::size_t depth = 0; depth < order_.size(); ++depth) {
       for (std::size_t r = 0; r < rules.size(); ++r) {
         if (std::ranges::count(rules[r].conditions, order_[depth], &condition::factor) > 0)
@@ -94,8 +92,7 @@ class exclusion_walk {
         if (each.factor == order_[depth]) values.insert(values.end(), each.levels.begin(), each.levels.end());
       }
     }
-    std::ranges::sort(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
+    sort_unique(values);
     std::erase_if(values, [&](level value) { return !levels_[order_[depth]].contains(value); });
     work_ += (values.size() + 1) * (rules.size() + 16);  // 16 stands for the bookkeeping
     return values;

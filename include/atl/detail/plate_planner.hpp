@@ -3,9 +3,6 @@
 #include <atl/batch/plate_limits.hpp>
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <tuple>
 #include <vector>
 
 namespace atl::detail {
@@ -21,10 +18,11 @@ struct plate_order {
 
 // Builds a plate from calls of `pick(pool, count, wells so far, share of the work)` on narrowed pools, so
 // that no batch policy needs to know about limits, shares or new reagents.
-template <class Pick>
 class plate_planner {
  public:
-  plate_planner(const plate_order& order, Pick pick) : order_(order), pick_(std::move(pick)) {}
+  using picker = function_ref<selection(const pool&, std::size_t, reaction_span, double)>;
+
+  plate_planner(const plate_order& order, picker pick) : order_(order), pick_(pick) {}
 
   selection plan(const pool& candidates) const {
     if (order_.limits.max_levels.empty()) return fill(candidates);
@@ -40,17 +38,12 @@ class plate_planner {
   }
 
  private:
-  static std::map<level, std::size_t> uses(reaction_span rows, std::size_t f) {
-    std::map<level, std::size_t> counts;
-    for (const auto row : rows) ++counts[row[f]];
-    return counts;
-  }
-
-  [[nodiscard]] std::vector<limited_factor> limited_factors(const space& where) const {
+  [[nodiscard, gnu::cold]] std::vector<limited_factor> limited_factors(const space& where) const {
     std::vector<limited_factor> factors;
     for (const auto& [name, most] : order_.limits.max_levels) {
       limited_factor each{where.index_of(name), most};
-      for (const auto& used : uses(order_.fixed, each.index)) each.ranking.push_back(used.first);
+      each.ranking = order_.fixed.column(each.index);
+      sort_unique(each.ranking);
       each.fixed = each.ranking.size();
       if (most == 0) throw input_error("max_levels of '" + name + "' must be at least 1");
       if (each.fixed > most) {
@@ -63,30 +56,32 @@ class plate_planner {
   }
 
   static bool obeys(reaction_span rows, const limited_factor& each) {
-    auto counts = uses(rows, each.index);
-    for (const level value : each.ranking) ++counts[value];
-    return counts.size() <= each.most;
+    auto levels = rows.column(each.index);
+    levels.insert(levels.end(), each.ranking.begin(), each.ranking.end());
+    sort_unique(levels);
+    return levels.size() <= each.most;
   }
 
   // After the fixed levels: the newcomers, leaving one place open, then those that an unlimited plate uses
   // most and earliest. The levels of `per` take turns instead.
-  void rank_levels(limited_factor& each, const level_set& set, reaction_span draft,
+  [[gnu::cold]] void rank_levels(limited_factor& each, const level_set& set, reaction_span draft,
                    const space& where) const {
-    std::map<level, double> demand;
-    for (std::size_t i = 0; i < draft.size(); ++i)
-      demand[draft[i][each.index]] += 1 / static_cast<double>(i + draft.size());
+    std::vector<double> demand(set.size());
+    for (std::size_t i = 0; i < draft.size(); ++i) {
+      const level value = draft[i][each.index];
+      if (set.contains(value)) demand[set.position_of(value)] += 1 / static_cast<double>(i + draft.size());
+    }
     if (order_.limits.per == where[each.index].name()) {
-      for (const auto& [value, count] : uses(order_.history, each.index))
-        demand[value] -= static_cast<double>(count);
+      const auto past = uses_within(set, order_.history, each.index);
+      for (std::size_t i = 0; i < set.size(); ++i) demand[i] -= static_cast<double>(past[i]);
     }
     std::vector<level> rest;
-    for (std::size_t i = 0; i < set.size(); ++i) {
+    for (const std::size_t i : sorted_order(set.size(), [&](std::size_t a, std::size_t b) {
+           if (demand[a] != demand[b]) return demand[a] > demand[b];
+           return derive_seed(order_.seed, set[a]) > derive_seed(order_.seed, set[b]);
+         })) {
       if (std::ranges::count(each.ranking, set[i]) == 0) rest.push_back(set[i]);
     }
-    std::ranges::sort(rest, std::greater{}, [&](level value) {
-      const auto found = demand.find(value);
-      return std::pair(found == demand.end() ? 0 : found->second, derive_seed(order_.seed, value));
-    });
     std::size_t places = each.most - std::min(each.most, each.fixed + 1);
     std::vector<level> later;
     for (const level value : rest) {
@@ -119,7 +114,7 @@ class plate_planner {
   }
 
   // A newcomer gets its own well if there is room, since two unknowns in one well are hard to tell apart.
-  void seat_newcomers(selection& plate, const pool& candidates) const {
+  [[gnu::cold]] void seat_newcomers(selection& plate, const pool& candidates) const {
     std::size_t total = 0;
     for (const auto& levels : order_.newcomers) total += levels.size();
     if (total == 0) return;
@@ -148,40 +143,59 @@ class plate_planner {
     }
   }
 
+  // How many of `rows` have each level of `set`.
+  static std::vector<std::size_t> uses_within(const level_set& set, reaction_span rows, std::size_t f) {
+    std::vector<std::size_t> counts(set.size());
+    for (const auto row : rows) {
+      if (set.contains(row[f])) ++counts[set.position_of(row[f])];
+    }
+    return counts;
+  }
+
   static std::vector<level> least_seated(reaction_span wells, std::size_t f, const level_set& set) {
-    auto seated = uses(wells, f);
-    std::map<std::size_t, std::vector<level>> by_count;
-    for (std::size_t i = 0; i < set.size(); ++i) by_count[seated[set[i]]].push_back(set[i]);
-    return by_count.begin()->second;
+    const auto seated = uses_within(set, wells, f);
+    const std::size_t fewest = std::ranges::min(seated);
+    std::vector<level> levels;
+    for (std::size_t i = 0; i < set.size(); ++i) {
+      if (seated[i] == fewest) levels.push_back(set[i]);
+    }
+    return levels;
   }
 
   // Each next well goes to the level with the fewest on this plate, then the fewest ever, that still has
   // candidates.
-  void share_wells(selection& plate, const pool& candidates, std::size_t f) const {
-    auto seated = uses(plate.reactions, f);
-    auto past = uses(order_.history, f);
-    std::set<std::tuple<std::size_t, std::size_t, std::uint64_t, level>> turns;
-    for (std::size_t i = 0; i < candidates.levels()[f].size(); ++i) {
-      const level value = candidates.levels()[f][i];
-      turns.emplace(seated[value], past[value], derive_seed(order_.seed, value), value);
+  [[gnu::cold]] void share_wells(selection& plate, const pool& candidates, std::size_t f) const {
+    const level_set& set = candidates.levels()[f];
+    const auto seated = uses_within(set, plate.reactions, f);
+    const auto past = uses_within(set, order_.history, f);
+    auto turns = sorted_order(set.size(), [&](std::size_t a, std::size_t b) {
+      if (past[a] != past[b]) return past[a] < past[b];
+      return derive_seed(order_.seed, set[a]) < derive_seed(order_.seed, set[b]);
+    });
+    std::vector<std::size_t> room(set.size());
+    std::vector<std::size_t> shares(set.size());
+    std::size_t left = order_.count - plate.reactions.size();
+    std::size_t sharing = 0;
+    for (std::size_t wells = 0, open = 1; left > 0 && open > 0; ++wells) {
+      open = 0;
+      for (const std::size_t i : turns) {
+        if (left > 0 && seated[i] == wells) room[i] = candidates.restricted(f, {set[i]}).count_up_to(left);
+        const bool takes = left > 0 && shares[i] < room[i];
+        if (takes) {
+          sharing += shares[i]++ == 0 ? 1U : 0U;
+          --left;
+        }
+        if (takes || seated[i] > wells) turns[open++] = i;
+      }
+      turns.resize(open);
     }
-    std::map<level, std::size_t> room;
-    std::map<level, std::size_t> shares;
-    for (std::size_t left = order_.count - plate.reactions.size(); left > 0 && !turns.empty();) {
-      const auto [wells, before, tie, value] = turns.extract(turns.begin()).value();
-      if (!room.contains(value)) room[value] = candidates.restricted(f, {value}).count_up_to(left);
-      if (shares[value] == room[value]) continue;
-      ++shares[value];
-      --left;
-      turns.emplace(wells + 1, before, tie, value);
+    for (std::size_t i = 0; i < set.size(); ++i) {
+      if (shares[i] > 0) add(plate, candidates.restricted(f, {set[i]}), shares[i], 1 / static_cast<double>(sharing));
     }
-    std::erase_if(shares, [](const auto& each) { return each.second == 0; });
-    for (const auto& [value, count] : shares)
-      add(plate, candidates.restricted(f, {value}), count, 1 / static_cast<double>(shares.size()));
   }
 
   const plate_order& order_;
-  Pick pick_;
+  picker pick_;
 };
 
 }  // namespace atl::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atl/detail/bits.hpp>
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/space/factor.hpp>
 #include <atl/space/reaction.hpp>
 
@@ -32,8 +32,7 @@ struct distinct_levels {
     }
     if (bound > 16 * of_row.size() + 64) {
       levels = of_row;
-      std::ranges::sort(levels);
-      levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+      sort_unique(levels);
       for (auto& value : of_row)
         value = static_cast<std::uint32_t>(std::ranges::lower_bound(levels, value) - levels.begin());
       return;
@@ -115,14 +114,16 @@ struct flag_table {
 
  private:
   // Positions in `levels` of those that get an identity column.
-  static std::vector<std::size_t> identified_levels(const factor& source, std::span<const level> levels,
-                                                    std::span<const std::uint64_t> packed,
-                                                    bool identify_all) {
-    const bool all = identify_all || source.kind() == encoding::one_hot;
-    if (!all && (!source.named() || levels.size() < 2)) return {};
-    std::vector<std::size_t> order(levels.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    if (all) return order;
+  static std::vector<std::uint32_t> identified_levels(const factor& source, std::span<const level> levels,
+                                                      std::span<const std::uint64_t> packed,
+                                                      bool identify_all) {
+    std::vector<std::uint32_t> identified;
+    if (identify_all || source.kind() == encoding::one_hot) {
+      identified.resize(levels.size());
+      std::iota(identified.begin(), identified.end(), 0U);
+      return identified;
+    }
+    if (!source.named() || levels.size() < 2) return {};
     const std::size_t stride = packed.size() / levels.size();
     const auto before = [&](std::size_t a, std::size_t b) {
       if (packed.empty())
@@ -130,15 +131,13 @@ struct flag_table {
       return std::ranges::lexicographical_compare(packed.subspan(a * stride, stride),
                                                   packed.subspan(b * stride, stride));
     };
-    std::ranges::sort(order, before);
-    std::vector<std::size_t> twins;
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      const bool equals_previous = i > 0 && !before(order[i - 1], order[i]);
-      if (equals_previous || (i + 1 < order.size() && !before(order[i], order[i + 1])))
-        twins.push_back(order[i]);
+    const auto order = sorted_order(levels.size(), before);
+    for (std::size_t i = 1; i < order.size(); ++i) {
+      if (before(order[i - 1], order[i])) continue;
+      for (const std::size_t twin : {order[i - 1], order[i]}) identified.push_back(static_cast<std::uint32_t>(twin));
     }
-    std::ranges::sort(twins);
-    return twins;
+    sort_unique(identified);
+    return identified;
   }
 };
 

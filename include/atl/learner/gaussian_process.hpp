@@ -2,7 +2,7 @@
 
 #include <atl/detail/process/kernel_search.hpp>
 #include <atl/detail/process/sparse_posterior.hpp>
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/learner/process_model.hpp>
 #include <atl/space/pool.hpp>
 

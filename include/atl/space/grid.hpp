@@ -29,6 +29,11 @@ class level_set {
     if (levels_.empty()) return value < size_;
     return value < 64 ? (lowest_ >> value & 1) != 0 : std::ranges::binary_search(levels_, value);
   }
+  /// The position of `value`, which must be in the set.
+  [[nodiscard]] std::size_t position_of(level value) const {
+    if (levels_.empty()) return value;
+    return static_cast<std::size_t>(std::ranges::lower_bound(levels_, value) - levels_.begin());
+  }
 
  private:
   std::size_t size_;

@@ -8,10 +8,8 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <span>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -123,32 +121,15 @@ class observations {
 
   /// The same results in an order that depends on their content alone: by source, batch and reaction.
   [[nodiscard]] observations canonical() const {
-    // Results come a batch at a time, and an earlier screen is often in order already.
-    const auto group = [&](std::size_t row) {
-      return std::uint64_t{results_[row].source} << 32 | results_[row].batch;
-    };
-    std::vector<std::pair<std::uint64_t, std::size_t>> runs;
-    runs.reserve(16);
-    for (std::size_t row = 0; row < size(); ++row) {
-      if (row == 0 || group(row) != group(row - 1)) runs.emplace_back(group(row), row);
-    }
-    std::ranges::sort(runs);
-    const auto before = [&](std::size_t a, std::size_t b) {
-      const auto [x, y] = std::ranges::mismatch(reactions_[a], reactions_[b]);
-      if (x != reactions_[a].end()) return *x < *y;
-      return std::tie(results_[a].outcome, results_[a].weight) <
-             std::tie(results_[b].outcome, results_[b].weight);
-    };
-    std::vector<std::size_t> order;
-    order.reserve(size());
-    for (std::size_t i = 0, first = 0; i < runs.size(); ++i) {
-      for (std::size_t row = runs[i].second; row < size() && group(row) == runs[i].first; ++row)
-        order.push_back(row);
-      if (i + 1 < runs.size() && runs[i + 1].first == runs[i].first) continue;
-      const auto whole = std::span(order).subspan(std::exchange(first, order.size()));
-      if (!std::ranges::is_sorted(whole, before)) std::ranges::sort(whole, before);
-    }
-    return select(order);
+    return select(detail::sorted_order(size(), [&](std::size_t a, std::size_t b) {
+      const result& x = results_[a];
+      const result& y = results_[b];
+      if (x.source != y.source) return x.source < y.source;
+      if (x.batch != y.batch) return x.batch < y.batch;
+      const auto [i, j] = std::ranges::mismatch(reactions_[a], reactions_[b]);
+      if (i != reactions_[a].end()) return *i < *j;
+      return x.outcome != y.outcome ? x.outcome < y.outcome : x.weight < y.weight;
+    }));
   }
 
   /// A hash of the reactions, outcomes and weights, whatever their order.

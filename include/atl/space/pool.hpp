@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <ranges>
-#include <set>
+#include <numeric>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -33,9 +33,11 @@ class pool {
         levels_.emplace_back(each.size());
         continue;
       }
-      std::vector<level> offered(each.size() - each.retired().size());
-      std::ranges::set_difference(std::views::iota(level{0}, static_cast<level>(each.size())), each.retired(),
-                                  offered.begin());
+      std::vector<level> offered;
+      offered.reserve(each.size() - each.retired().size());
+      for (level value = 0; value < each.size(); ++value) {
+        if (each.offered(value)) offered.push_back(value);
+      }
       levels_.emplace_back(std::move(offered));
     }
     if (where.listed()) {
@@ -72,10 +74,7 @@ class pool {
   /// repeatable estimate from random draws. The default is a fraction of a second.
   [[nodiscard]] pool_size size(std::uint64_t budget = 50'000'000) const {
     if (listed()) return {listed_.size()};
-    std::uint64_t gone = 0;
-    for (std::size_t row = 0; row < taken_.size(); ++row) {
-      if (allowed(taken_[row]) && (row == 0 || precedes(taken_[row - 1], taken_[row]))) ++gone;
-    }
+    const std::uint64_t gone = taken_candidates();
     detail::exclusion_walk product(levels_, space_->exclusions());
     if (const auto total = product.count(budget)) return {*total - gone};
     constexpr std::size_t few = 1000;
@@ -88,7 +87,7 @@ class pool {
   /// The smaller of `count()` and `limit`, in time that does not grow with the space.
   [[nodiscard]] std::size_t count_up_to(std::size_t limit) const {
     if (listed()) return std::min(limit, listed_.size());
-    if (space_->exclusions().empty()) return std::min<std::uint64_t>(limit, count());
+    if (space_->exclusions().empty()) return std::min<std::uint64_t>(limit, extent() - taken_candidates());
     return walk(limit, 0).size();
   }
 
@@ -104,11 +103,11 @@ class pool {
     if (listed()) return draw(listed_, size, random);
     if (extent() / 4 <= size || extent() / 4 <= taken_.size()) return draw(all(), size, random);
     reaction_list chosen;
-    std::set<reaction> seen;
+    std::unordered_set<std::uint64_t> seen;
     reaction row(levels_.size());
     for (std::size_t misses = 0; chosen.size() < size && misses < 20'000; ++misses) {
       for (std::size_t f = 0; f < row.size(); ++f) row[f] = levels_[f][random.below(levels_[f].size())];
-      if (!admits(row) || !seen.insert(row).second) continue;
+      if (!admits(row) || !seen.insert(hash_reaction(seed, row)).second) continue;
       chosen.push_back(row);
       misses = 0;
     }
@@ -119,8 +118,7 @@ class pool {
   /// The candidates whose level of factor `index` is among `levels`.
   [[nodiscard]] pool restricted(std::size_t index, std::vector<level> levels) const {
     std::erase_if(levels, [&](level value) { return !levels_[index].contains(value); });
-    std::ranges::sort(levels);
-    levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+    detail::sort_unique(levels);
     pool narrowed(space_, levels_, taken_);
     narrowed.levels_[index] = level_set(std::move(levels));
     if (listed()) narrowed.keep_listed(listed_, {});
@@ -145,6 +143,14 @@ class pool {
       if (!levels_[f].contains(row[f])) return false;
     }
     return !space_->bans(row);
+  }
+
+  [[nodiscard]] std::uint64_t taken_candidates() const {
+    std::uint64_t count = 0;
+    for (std::size_t row = 0; row < taken_.size(); ++row) {
+      if (allowed(taken_[row]) && (row == 0 || precedes(taken_[row - 1], taken_[row]))) ++count;
+    }
+    return count;
   }
 
   // Both lists are sorted. Each taken row removes one copy.

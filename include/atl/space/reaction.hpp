@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/detail/sort.hpp>
 #include <atl/error.hpp>
 #include <atl/random.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -146,11 +146,8 @@ class reaction_list {
   /// The reactions in lexicographic order.
   [[nodiscard]] reaction_list sorted() const {
     if (size_ < 2) return *this;
-    std::vector<std::size_t> order(size_);
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    const auto before = [&](std::size_t a, std::size_t b) { return precedes((*this)[a], (*this)[b]); };
-    if (!std::ranges::is_sorted(order, before)) std::ranges::sort(order, before);
-    return select(order);
+    return select(detail::sorted_order(
+        size_, [&](std::size_t a, std::size_t b) { return precedes((*this)[a], (*this)[b]); }));
   }
 
   /// In a sorted list, the first row that does not precede `wanted`.

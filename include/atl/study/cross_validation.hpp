@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atl/campaign.hpp>
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/study/metrics.hpp>
 #include <atl/study/screen.hpp>
 #include <atl/study/statistics.hpp>

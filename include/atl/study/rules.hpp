@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/study/attribution.hpp>
 
 #include <algorithm>

@@ -40,19 +40,19 @@ class level_tests {
       if (slot != unused) [[likely]] {
         by_slot[slot] = index++;
       } else {
-        all[node.factor].rest.push_back({{node.column, node.threshold}, index++});
+        all[node.factor].rest.emplace_back(std::uint64_t{node.column} << 32 | ordered_bits(node.threshold), index++);
       }
     }
     for (numbering& each : numberings) {
       first_test_.push_back(tests_.size());
       for (std::uint32_t& entry : std::span(by_slot).first(each.end).subspan(each.first)) {
         if (entry == unused) continue;
-        tests_.emplace_back(trees.nodes[entry].column, trees.nodes[entry].threshold);
+        add_test(trees.nodes[entry]);
         entry = static_cast<std::uint32_t>(tests_.size() - 1);
       }
-      std::ranges::sort(each.rest, {}, &std::pair<test, std::uint32_t>::first);
+      sort_keyed(each.rest);
       for (std::size_t i = 0; i < each.rest.size(); ++i) {
-        if (i == 0 || each.rest[i].first != each.rest[i - 1].first) tests_.push_back(each.rest[i].first);
+        if (i == 0 || each.rest[i].first != each.rest[i - 1].first) add_test(trees.nodes[each.rest[i].second]);
         nodes_[each.rest[i].second].test = static_cast<std::uint32_t>(by_slot.size());
         by_slot.push_back(static_cast<std::uint32_t>(tests_.size() - 1));
       }
@@ -107,7 +107,7 @@ class level_tests {
     std::size_t identities;
     std::uint32_t first, end;
     std::vector<float> by_column;
-    std::vector<std::pair<test, std::uint32_t>> rest;  // the questions with no slot, and their nodes
+    std::vector<keyed> rest;  // the questions with no slot, and their nodes
 
     numbering(const factor& each, std::uint32_t first_slot)
         : width(each.width()), identities(is_narrow(each) ? each.size() : 0), first(first_slot) {
@@ -140,6 +140,8 @@ class level_tests {
       return static_cast<std::uint32_t>(first + index);
     }
   };
+
+  void add_test(const tree_node& node) { tests_.emplace_back(node.column, node.threshold); }
 
   // Each level joins the last test that it passes, and each test then takes in those after it.
   template <class Set>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,7 +40,8 @@ class split_search {
 
   // Forgets the previous tree, so that a tree depends on its seed alone.
   void start_tree() {
-    if (draws_ < data_.slots.size()) slots_ = data_.slots;
+    if (draws_ < data_.slots.size()) slots_.resize(data_.slots.size());
+    std::iota(slots_.begin(), slots_.end(), 0U);
   }
 
   std::optional<chosen_split> find(std::span<const tree_sample> samples, const node_totals& totals,
@@ -72,7 +74,7 @@ class split_search {
   struct contender {
     lane_splits splits;
     feature_slot first;                   // lane i is feature `first.index + i`...
-    const feature_slot* drawn = nullptr;  // ...unless the features were drawn
+    const std::uint32_t* drawn = nullptr;  // ...unless these slots were drawn
     const float* copies = nullptr;        // by lane: the columns that it stands for
     bool by_rank = false;
   };
@@ -154,7 +156,7 @@ class split_search {
   }
 
   // Everything is kept: a test of whether it can still win would often be mispredicted.
-  [[gnu::always_inline]] void consider(lane_splits splits, feature_slot first, const feature_slot* drawn,
+  [[gnu::always_inline]] void consider(lane_splits splits, feature_slot first, const std::uint32_t* drawn,
                                        const float* copies, bool by_rank) {
     best_gains_ = simd::max(best_gains_, splits.gain);
     if (tried_ == contenders_.size()) contenders_.resize(2 * tried_ + 8);
@@ -163,7 +165,7 @@ class split_search {
 
   // `row(table, i)` reads the columns of the i-th level present from `table`, the values or the ranks.
   template <class Row>
-  void try_descriptors(feature_slot first, const feature_slot* drawn, Row row, random_engine& random) {
+  void try_descriptors(feature_slot first, const std::uint32_t* drawn, Row row, random_engine& random) {
     const tree_factor& table = data_.factors[first.factor];
     const level_sums sums = sums_of(first.factor);
     const bool by_rank = !random_cuts_ && sums.size() > most_paired_levels;
@@ -236,10 +238,11 @@ class split_search {
     const auto draw = [&](std::size_t i) {
       std::swap(slots_[i], slots_[i + quick_below(random(), slots_.size() - i)]);
     };
-    const auto may_vary = [&](feature_slot slot) {
-      return slot.kind != feature_slot::constant && varies(slot.factor);
+    const feature_slot* features = data_.slots.data();
+    const auto may_vary = [&](std::uint32_t slot) {
+      return features[slot].kind != feature_slot::constant && varies(features[slot].factor);
     };
-    const auto group = [](feature_slot slot) { return std::pair(slot.factor, slot.kind); };
+    const auto group = [&](std::uint32_t slot) { return std::pair(features[slot].factor, features[slot].kind); };
     const auto differs = [&](const tree_factor& table) {
       return table.levels.size() > 1 && std::ranges::any_of(samples_, [&](const tree_sample& each) {
                return table.of_row[each.row] != table.of_row[samples_[0].row];
@@ -247,11 +250,10 @@ class split_search {
     };
     if (std::ranges::none_of(data_.factors, differs)) return;
     for (std::size_t i = 0; i < draws_; ++i) draw(i);
-    feature_slot* const end = std::partition(slots_.data(), slots_.data() + draws_, may_vary);
-    std::ranges::sort(slots_.data(), end, {},
-                      [&](feature_slot slot) { return std::pair(group(slot), slot.index); });
-    for (feature_slot *first = slots_.data(), *last = first; first != end; first = last) {
-      const std::ptrdiff_t most = first->kind == feature_slot::flag ? 64 : simd::lanes;
+    std::uint32_t* const end = std::partition(slots_.data(), slots_.data() + draws_, may_vary);
+    std::sort(slots_.data(), end);
+    for (std::uint32_t *first = slots_.data(), *last = first; first != end; first = last) {
+      const std::ptrdiff_t most = features[*first].kind == feature_slot::flag ? 64 : simd::lanes;
       while (last != end && last - first < most && group(*last) == group(*first)) ++last;
       try_gathered({first, last}, random);
     }
@@ -262,25 +264,28 @@ class split_search {
   }
 
   // Copies drawn features of one factor and kind side by side, for the same kernels.
-  void try_gathered(std::span<const feature_slot> drawn, random_engine& random) {
-    const std::size_t f = drawn[0].factor;
+  void try_gathered(std::span<const std::uint32_t> drawn, random_engine& random) {
+    const feature_slot first = data_.slots[drawn[0]];
+    std::array<std::uint32_t, 64> indices;
+    for (std::size_t lane = 0; lane < drawn.size(); ++lane) indices[lane] = data_.slots[drawn[lane]].index;
+    const std::size_t f = first.factor;
     const tree_factor& table = data_.factors[f];
     const std::uint32_t* positions = positions_of(f);
     const std::size_t count = present_[f].count;
-    if (drawn[0].kind == feature_slot::descriptor) {
+    if (first.kind == feature_slot::descriptor) {
       const auto row = [&](const float* source) {
         const std::size_t padded = (count + level_group - 1) / level_group * level_group;
         gathered_values_.assign(padded * simd::lanes, 0);
         for (std::size_t i = 0; i < padded; ++i) {
           for (std::size_t lane = 0; lane < drawn.size(); ++lane) {
             gathered_values_[i * simd::lanes + lane] =
-                source[positions[i] * table.stride + drawn[lane].index];
+                source[positions[i] * table.stride + indices[lane]];
           }
         }
         return
             [start = gathered_values_.data()](std::size_t i) { return simd::load(start + i * simd::lanes); };
       };
-      try_descriptors(drawn[0], drawn.data(), row, random);
+      try_descriptors(first, drawn.data(), row, random);
       return;
     }
     gathered_flags_.resize(count);
@@ -289,14 +294,14 @@ class split_search {
       const std::uint64_t* bits = &table.flags.bits[positions[i] * table.flags.words];
       std::uint64_t word = 0;
       for (std::size_t lane = 0; lane < drawn.size(); ++lane)
-        word |= std::uint64_t{test_bit(bits, drawn[lane].index)} << lane;
+        word |= std::uint64_t{test_bit(bits, indices[lane])} << lane;
       gathered_flags_[i] = word;
       varying |= word ^ gathered_flags_[0];
     }
     splits_of_flags(
         sums_of(f), [&](std::size_t i) { return gathered_flags_[i]; }, varying,
         [&](std::size_t vector, simd::floats gain) {
-          consider({gain, simd::floats{}}, drawn[0], drawn.data() + vector * simd::lanes, once.data(), false);
+          consider({gain, simd::floats{}}, first, drawn.data() + vector * simd::lanes, once.data(), false);
         });
   }
 
@@ -319,7 +324,7 @@ class split_search {
   chosen_split describe(const contender& winner, std::size_t lane, random_engine& random) const {
     feature_slot feature = winner.first;
     feature.index =
-        winner.drawn != nullptr ? winner.drawn[lane].index : feature.index + static_cast<std::uint32_t>(lane);
+        winner.drawn != nullptr ? data_.slots[winner.drawn[lane]].index : feature.index + static_cast<std::uint32_t>(lane);
     const tree_factor& table = data_.factors[feature.factor];
     const float cut = winner.splits.cut[lane];
     if (random_cuts_ || feature.kind == feature_slot::flag)
@@ -341,7 +346,7 @@ class split_search {
   const tree_data& data_;
   std::size_t draws_;
   bool random_cuts_;
-  std::vector<feature_slot> slots_;       // empty if every feature is tried
+  std::vector<std::uint32_t> slots_;  // positions in `tree_data::slots`; empty if every feature is tried
   std::span<const tree_sample> samples_;  // of the node being searched
   std::vector<present_levels> present_;
   std::vector<weight_and_sum> terms_;  // by sample

@@ -33,14 +33,15 @@ class traversal_scan {
   }
 
  private:
+  struct walker {
+    std::uint32_t row, node;
+  };
+
   template <class GoesRight>
   void scan(std::size_t count, estimates out, GoesRight goes_right) const {
     const std::size_t vectors = simd::vectors_for(count);
     leaf_sums sums(vectors);
     std::vector<std::int32_t> at(vectors * simd::lanes, ~0);
-    struct walker {
-      std::uint32_t row, node;
-    };
     std::vector<walker> moving(count);
     for (std::size_t t = 0; t < trees_->size(); ++t) {
       const auto nodes = (*trees_)[t].nodes;

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <atl/detail/stable_sort.hpp>
+#include <atl/detail/sort.hpp>
 #include <atl/detail/tree/leaf_boxes.hpp>
 #include <atl/detail/tree/leaf_sums.hpp>
 
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -88,9 +87,7 @@ class tree_bounds {
   void add_tree(const tree_list& trees, std::size_t t, const std::vector<std::uint64_t>& boxes) {
     const std::size_t size = offsets_.back();
     const std::int32_t* steps = &values_.steps[trees.first_leaf(t)];
-    std::vector<std::size_t> order(trees[t].leaves.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    detail::stable_sort(order, std::greater{}, [&](std::size_t leaf) { return steps[leaf]; });
+    const auto order = sorted_order(trees[t].leaves.size(), [&](std::size_t a, std::size_t b) { return steps[a] > steps[b]; });
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
       const std::size_t leaf = first_word_[t] * 64 + rank;
       steps_[leaf] = steps[order[rank]];

@@ -6,8 +6,6 @@
 #include <atl/space/observations.hpp>
 #include <atl/space/space.hpp>
 
-#include <boost/sort/spreadsort/float_sort.hpp>
-
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -65,13 +63,9 @@ struct tree_factor : distinct_levels {
     ranks.resize(values.size());
     const double work = 50.0 * static_cast<double>(values.size());
     parallel_for("columns", columns, run.for_work(work), [&](std::size_t column, std::size_t) {
-      using entry = std::pair<float, std::uint32_t>;
-      std::vector<entry> sorted(levels.size());
-      for (std::uint32_t i = 0; i < levels.size(); ++i) sorted[i] = {values[i * stride + column] + 0.0F, i};
-      boost::sort::spreadsort::float_sort(
-          sorted.begin(), sorted.end(),
-          [](const entry& each, unsigned shift) { return std::bit_cast<std::int32_t>(each.first) >> shift; },
-          [](const entry& a, const entry& b) { return a.first < b.first; });
+      std::vector<keyed> sorted(levels.size());
+      for (std::size_t i = 0; i < levels.size(); ++i) sorted[i] = {ordered_bits(values[i * stride + column]), i};
+      sort_keyed(sorted);
       float rank = 0;
       for (std::size_t i = 1; i < sorted.size(); ++i) {
         rank += sorted[i].first != sorted[i - 1].first ? 1.0F : 0.0F;

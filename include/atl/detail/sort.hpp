@@ -1,0 +1,66 @@
+#pragma once
+
+// Each distinct `std::sort` adds a tenth of a second to a user's build, so the library shares these.
+
+#include <atl/detail/function_ref.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace atl::detail {
+
+using position_order = function_ref<bool(std::size_t, std::size_t)>;
+
+// Sorts ascending positions by `before`; ties keep their order.
+inline void sort_positions(std::size_t* first, std::size_t* last, position_order before) {
+  const auto strictly = [before](std::size_t a, std::size_t b) { return a < b ? !before(b, a) : before(a, b); };
+  if (!std::is_sorted(first, last, before)) std::sort(first, last, strictly);
+}
+
+// The positions below `count` in the order of `before`; ties keep theirs.
+inline std::vector<std::size_t> sorted_order(std::size_t count, position_order before) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  sort_positions(order.data(), order.data() + count, before);
+  return order;
+}
+
+// As `std::ranges::stable_sort`. That of libstdc++ 12 makes clang 19 warn in every program that uses it.
+template <class Value, class Compare = std::less<>, class Key = std::identity>
+void stable_sort(std::vector<Value>& values, Compare before = {}, Key key = {}) {
+  const auto order = sorted_order(values.size(), [&](std::size_t a, std::size_t b) {
+    return before(std::invoke(key, values[a]), std::invoke(key, values[b]));
+  });
+  std::vector<Value> sorted;
+  sorted.reserve(values.size());
+  for (const std::size_t position : order) sorted.push_back(std::move(values[position]));
+  values.swap(sorted);
+}
+
+inline void sort_unique(std::vector<std::uint32_t>& values) {
+  std::sort(values.data(), values.data() + values.size());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+// For the sorts that are worth keeping free of calls: a key with what it belongs to.
+using keyed = std::pair<std::uint64_t, std::size_t>;
+
+inline void sort_keyed(std::vector<keyed>& entries) {
+  std::sort(entries.data(), entries.data() + entries.size(),
+            [](const keyed& a, const keyed& b) { return a.first < b.first; });
+}
+
+// An integer that orders as the finite `value` does.
+inline std::uint32_t ordered_bits(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value + 0.0F);  // -0 becomes 0
+  return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
+}
+
+}  // namespace atl::detail
