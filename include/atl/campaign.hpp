@@ -169,7 +169,7 @@ class campaign {
     std::size_t index = 0;
     bool found = false;
     observations fixed = records_.results.transformed([&](result& each) {
-      if (std::ranges::equal(records_.results.reactions()[index++], row) && each.source == 0 &&
+      if (same_reaction(records_.results.reactions()[index++], row) && each.source == 0 &&
           each.outcome == told && !std::exchange(found, true))
         each.outcome = corrected;
     });

@@ -92,24 +92,25 @@ struct ledger {
   /// not pending. With a `number`, only that batch is searched; otherwise the earliest that has the reaction
   /// is taken.
   std::vector<std::optional<batch_number>> settle(reaction_span rows, std::optional<batch_number> number) {
-    const auto key = [&](std::size_t i) { return pending[i]; };
     auto open = detail::sorted_order(pending.size(), [&](std::size_t a, std::size_t b) {
-      return std::ranges::equal(key(a), key(b)) ? pending_batches[a] < pending_batches[b]
-                                                : precedes(key(a), key(b));
+      return same_reaction(pending[a], pending[b]) ? pending_batches[a] < pending_batches[b]
+                                                   : precedes(pending[a], pending[b]);
     });
-    std::vector<bool> settled(pending.size());
+    std::vector<std::uint32_t> settled(pending.size());
     std::vector<std::optional<batch_number>> batches(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (const std::size_t i : std::ranges::equal_range(open, rows[row], precedes, key)) {
-        if (settled[i] || (number && *number != pending_batches[i])) continue;
-        settled[i] = true;
-        batches[row] = pending_batches[i];
+      const auto earlier = [&](std::size_t i) { return precedes(pending[i], rows[row]); };
+      for (auto i = std::partition_point(open.begin(), open.end(), earlier);
+           i != open.end() && same_reaction(pending[*i], rows[row]); ++i) {
+        if (settled[*i] != 0 || (number && *number != pending_batches[*i])) continue;
+        settled[*i] = 1;
+        batches[row] = pending_batches[*i];
         break;
       }
     }
     open.clear();
     for (std::size_t i = 0; i < settled.size(); ++i) {
-      if (settled[i]) continue;
+      if (settled[i] != 0) continue;
       pending_batches[open.size()] = pending_batches[i];
       open.push_back(i);
     }

@@ -1,45 +1,12 @@
 #pragma once
 
-#include <atl/space/reaction.hpp>
+#include <atl/space/level_set.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 namespace atl {
-
-/// Some levels of one factor in ascending order. All of a compound library takes no memory.
-class level_set {
- public:
-  /// The levels below `size`.
-  explicit level_set(std::size_t size = 0) : size_(size) {}
-  /// The distinct, ascending `levels`.
-  explicit level_set(std::vector<level> levels) : size_(levels.size()), levels_(std::move(levels)) {
-    for (std::size_t i = 0; i < size_ && levels_[i] < 64; ++i) lowest_ |= std::uint64_t{1} << levels_[i];
-  }
-
-  [[nodiscard]] std::size_t size() const { return size_; }  ///< The number of levels.
-  /// The level at `position`.
-  level operator[](std::size_t position) const {
-    return levels_.empty() ? static_cast<level>(position) : levels_[position];
-  }
-  /// Whether `value` is in the set.
-  [[nodiscard]] bool contains(level value) const {
-    if (levels_.empty()) return value < size_;
-    return value < 64 ? (lowest_ >> value & 1) != 0 : std::ranges::binary_search(levels_, value);
-  }
-  /// The position of `value`, which must be in the set.
-  [[nodiscard]] std::size_t position_of(level value) const {
-    if (levels_.empty()) return value;
-    return static_cast<std::size_t>(std::ranges::lower_bound(levels_, value) - levels_.begin());
-  }
-
- private:
-  std::size_t size_;
-  std::vector<level> levels_;
-  std::uint64_t lowest_ = 0;  // those of `levels_` below 64, as bits
-};
 
 /// The order in which a product is scanned: for each combination of the outer factors, all combinations of
 /// the inner ones. Small factors are merged into the inner part so that it fills the vector registers.

@@ -28,20 +28,9 @@ class pool {
   /// The candidates of `where` that are not in `taken`.
   explicit pool(const atl::space& where, reaction_span taken = {}) : space_(&where) {
     levels_.reserve(where.width());
-    for (const factor& each : where.factors()) {
-      if (each.retired().empty()) {
-        levels_.emplace_back(each.size());
-        continue;
-      }
-      std::vector<level> offered;
-      offered.reserve(each.size() - each.retired().size());
-      for (level value = 0; value < each.size(); ++value) {
-        if (each.offered(value)) offered.push_back(value);
-      }
-      levels_.emplace_back(std::move(offered));
-    }
+    for (const factor& each : where.factors()) levels_.emplace_back(each.size(), each.retired());
     if (where.listed()) {
-      keep_listed(*where.listed(), reaction_list(taken).sorted());
+      keep_listed(*where.listed(), taken);
     } else {
       taken_ = reaction_list(taken).sorted();
     }
@@ -120,7 +109,7 @@ class pool {
     std::erase_if(levels, [&](level value) { return !levels_[index].contains(value); });
     detail::sort_unique(levels);
     pool narrowed(space_, levels_, taken_);
-    narrowed.levels_[index] = level_set(std::move(levels));
+    narrowed.levels_[index] = level_set(levels);
     if (listed()) narrowed.keep_listed(listed_, {});
     return narrowed;
   }
@@ -130,7 +119,7 @@ class pool {
     reaction_list taken = taken_;
     taken.append(rows);
     pool rest(space_, levels_, listed() ? reaction_list() : taken.sorted());
-    if (listed()) rest.keep_listed(listed_, taken.sorted());
+    if (listed()) rest.keep_listed(listed_, taken);
     return rest;
   }
 
@@ -153,23 +142,27 @@ class pool {
     return count;
   }
 
-  // Both lists are sorted. Each taken row removes one copy.
-  void keep_listed(const reaction_list& rows, const reaction_list& taken) {
-    std::vector<std::size_t> kept;
-    kept.reserve(rows.size());
-    for (std::size_t row = 0, next = 0; row < rows.size(); ++next) {
-      const std::size_t found =
-          next < taken.size() ? std::max(row, rows.lower_bound(taken[next])) : rows.size();
-      for (; row < found; ++row) kept.push_back(row);
-      if (row < rows.size() && std::ranges::equal(taken[next], rows[row])) ++row;
+  // `rows` is sorted. Each taken row removes one copy.
+  void keep_listed(const reaction_list& rows, reaction_span taken) {
+    std::vector<std::size_t> kept(rows.size(), 1);
+    for (const auto each : taken) {
+      for (std::size_t row = rows.lower_bound(each); row < rows.size() && same_reaction(each, rows[row]); ++row) {
+        if (std::exchange(kept[row], 0) != 0) break;
+      }
     }
     for (std::size_t f = 0; f < levels_.size(); ++f) {
-      if (levels_[f].size() < (*space_)[f].size())
-        std::erase_if(kept, [&](std::size_t row) { return !levels_[f].contains(rows[row][f]); });
+      const level_set& set = levels_[f];
+      for (std::size_t row = 0, last = set.size() < (*space_)[f].size() ? rows.size() : 0; row < last; ++row)
+        kept[row] &= set.contains(rows[row][f]) ? 1U : 0U;
     }
-    if (!space_->exclusions().empty())
-      std::erase_if(kept, [&](std::size_t row) { return space_->bans(rows[row]); });
-    listed_ = rows.select(kept);
+    const bool has_bans = !space_->exclusions().empty();
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const std::size_t keep = has_bans && space_->bans(rows[row]) ? 0 : kept[row];
+      kept[count] = row;
+      count += keep;
+    }
+    listed_ = rows.select({kept.data(), count});
   }
 
   [[nodiscard]] reaction_list walk(std::size_t limit, std::uint64_t seed) const {

@@ -24,7 +24,14 @@ using reaction = std::vector<level>;
 using reaction_view = std::span<const level>;
 
 /// Lexicographic order of reactions.
-inline bool precedes(reaction_view a, reaction_view b) { return std::ranges::lexicographical_compare(a, b); }
+inline bool precedes(reaction_view a, reaction_view b) {
+  return std::lexicographical_compare(a.data(), a.data() + a.size(), b.data(), b.data() + b.size());
+}
+
+/// Whether two reactions have the same levels.
+inline bool same_reaction(reaction_view a, reaction_view b) {
+  return a.size() == b.size() && std::mismatch(a.data(), a.data() + a.size(), b.data()).first == a.data() + a.size();
+}
 
 /// A seeded hash of a reaction; it breaks ties without regard to row order.
 inline std::uint64_t hash_reaction(std::uint64_t seed, reaction_view levels) {
@@ -134,11 +141,10 @@ class reaction_list {
     if (rows.empty()) return chosen;
     chosen.size_ = rows.size();
     chosen.width_ = width_;
-    chosen.levels_.reserve(rows.size() * width_);
-    for (std::size_t first = 0, last = 1; first < rows.size(); first = last++) {
-      while (last < rows.size() && rows[last] == rows[last - 1] + 1) ++last;
-      chosen.levels_.insert(chosen.levels_.end(), (*this)[rows[first]].data(),
-                            (*this)[rows[last - 1] + 1].data());
+    chosen.levels_.resize(rows.size() * width_);
+    level* into = chosen.levels_.data();
+    for (const std::size_t row : rows) {
+      for (const level value : (*this)[row]) *into++ = value;
     }
     return chosen;
   }
@@ -167,7 +173,7 @@ class reaction_list {
   /// In a sorted list, whether `wanted` is present.
   [[nodiscard]] bool contains_sorted(reaction_view wanted) const {
     const std::size_t row = lower_bound(wanted);
-    return row < size_ && std::ranges::equal((*this)[row], wanted);
+    return row < size_ && same_reaction((*this)[row], wanted);
   }
 
  private:

@@ -92,7 +92,7 @@ class replayer {
     std::iota(order_.begin(), order_.end(), std::size_t{0});
     const auto& rows = finished.rows;
     detail::stable_sort(order_, [&](std::size_t a, std::size_t b) {
-      if (std::ranges::equal(rows.reactions()[a], rows.reactions()[b]))
+      if (same_reaction(rows.reactions()[a], rows.reactions()[b]))
         return finished.minimize ? rows[a].outcome > rows[b].outcome : rows[a].outcome < rows[b].outcome;
       return precedes(rows.reactions()[a], rows.reactions()[b]);
     });
@@ -151,7 +151,7 @@ class replayer {
     const reaction_list& sorted = *space_.listed();
     std::size_t chosen = sorted.size();
     for (std::size_t i = sorted.lower_bound(row), open = 0;
-         i < sorted.size() && std::ranges::equal(sorted[i], row); ++i) {
+         i < sorted.size() && same_reaction(sorted[i], row); ++i) {
       if (!done[i] && random.below(++open) == 0) chosen = i;
     }
     require(chosen < sorted.size(), "backtest: the strategy picked a reaction that is no candidate");

@@ -26,7 +26,7 @@ class tree_builder {
         search_(data, rules.features_per_split, rules.random_cuts),
         samples_(2 * data.rows.size()) {
     grown_.reserve(8);
-    pending_.reserve(8);
+    open_.reserve(8);
   }
 
   void grow(std::uint64_t seed, tree_list& into) {
@@ -60,6 +60,7 @@ class tree_builder {
     node_totals totals;
     chosen_split split{};
     std::size_t left = 0;  // 0 for a leaf; the right child follows the left
+    std::int32_t* link = nullptr;  // where `write` puts its number
   };
 
   // Returns the number of samples, one per row that was drawn.
@@ -137,13 +138,13 @@ class tree_builder {
     std::int32_t root = 0;
     std::size_t nodes = 0;
     double squares = 0;
-    pending_.assign(1, {0, &root});
-    while (!pending_.empty()) {
-      const auto [index, link] = pending_.back();
-      pending_.pop_back();
-      const growing_node& node = grown_[index];
+    grown_[0].link = &root;
+    open_.assign(1, 0);
+    while (!open_.empty()) {
+      const growing_node& node = grown_[open_.back()];
+      open_.pop_back();
       if (node.left == 0) {
-        *link = ~static_cast<std::int32_t>(into.leaves.size() - first_leaf);
+        *node.link = ~static_cast<std::int32_t>(into.leaves.size() - first_leaf);
         into.leaves.push_back(node.totals.mean);
         for (std::size_t i = node.first; node.totals.low != node.totals.high && i < node.last; ++i) {
           const double error = samples_[i].outcome - node.totals.mean;
@@ -151,10 +152,12 @@ class tree_builder {
         }
         continue;
       }
-      *link = static_cast<std::int32_t>(nodes);
+      *node.link = static_cast<std::int32_t>(nodes);
       tree_node& written = into.nodes[first_node + nodes++] = node.split.node;
-      pending_.emplace_back(node.left + 1, &written.child[1]);
-      pending_.emplace_back(node.left, written.child.data());
+      for (const std::size_t side : {1U, 0U}) {
+        grown_[node.left + side].link = &written.child[side];
+        open_.push_back(node.left + side);
+      }
     }
     into.node_ends.push_back(into.nodes.size());
     into.residual += squares / grown_[0].totals.weight;
@@ -167,7 +170,6 @@ class tree_builder {
   std::vector<tree_sample> samples_;  // the second half is spare room for partitioning
   std::vector<growing_node> grown_;
   std::vector<std::size_t> open_;
-  std::vector<std::pair<std::size_t, std::int32_t*>> pending_;
 };
 
 }  // namespace atl::detail
