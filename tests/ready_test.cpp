@@ -158,6 +158,15 @@ TEST_CASE("uncertainties cover most unseen outcomes, and forecasts come true", "
   CHECK(expected == Approx(found).epsilon(0.3));
 }
 
+TEST_CASE("a map keeps its doubts where all trees agree", "[ready]") {
+  atl::campaign loop(ready_lab().space(), atl::ready::map());
+  const auto wells = loop.ask(48);
+  std::vector<double> worked;
+  for (const auto row : wells) worked.push_back(row[0] % 2);
+  loop.tell(wells, worked);
+  for (const auto& each : loop.predict(loop.remaining().all())) CHECK(each.sd > 0.1 * each.uncertainty);
+}
+
 TEST_CASE("a committee weighs its members by their shares", "[ready]") {
   const auto where = ready_lab().space();
   const auto rows = atl::pool(where).sample(20, 1);
@@ -168,7 +177,8 @@ TEST_CASE("a committee weighs its members by their shares", "[ready]") {
   const auto found = atl::predict(model, where, rows);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     CHECK(found[i].mean == Approx(0.75 * lead[i].mean + 0.25 * other[i].mean));
-    CHECK(std::pow(found[i].sd, 4) == Approx(std::pow(lead[i].sd, 3) * other[i].sd));
+    CHECK(std::pow(found[i].sd, 4) ==
+          Approx(std::pow(lead[i].sd, 3) * std::max(other[i].sd, lead[i].sd / 16)));
     CHECK(found[i].uncertainty ==
           Approx(std::hypot(std::sqrt(0.75) * lead[i].uncertainty, 0.5 * other[i].uncertainty)));
   }

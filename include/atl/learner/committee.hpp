@@ -8,6 +8,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <tuple>
@@ -18,6 +19,7 @@ namespace atl {
 
 /// The models of a `committee`. With the members' shares as weights, `mean` is their mean and `uncertainty`
 /// their root mean square. `sd` is their geometric mean, so it is high only where all of them have doubts.
+/// In that, no member counts as under 1/16 of the lead, since trees that all agree claim an sd of 0.
 template <model Lead, model... Others>
 class committee_model {
  public:
@@ -49,13 +51,15 @@ class committee_model {
       const double share = (1 - lead_share) / std::max<double>(sizeof...(Others), 1);
       estimate_buffer buffer;
       const estimates one = buffer.resize_like(rows.size(), out);
+      const std::vector<double> lead_sd(out.sd.begin(), out.sd.end());
       for (double& value : out.mean) value *= lead_share;
       for (double& value : out.sd) value = std::pow(value, lead_share);
       for (double& value : out.uncertainty) value *= lead_share * value;
       boost::hana::for_each(*others, [&](const auto& predictor) {
         predictor(rows, one);
         for (std::size_t row = 0; row < rows.size(); ++row) out.mean[row] += share * one.mean[row];
-        for (std::size_t row = 0; row < out.sd.size(); ++row) out.sd[row] *= std::pow(one.sd[row], share);
+        for (std::size_t row = 0; row < out.sd.size(); ++row)
+          out.sd[row] *= std::pow(std::max(one.sd[row], lead_sd[row] / 16), share);
         for (std::size_t row = 0; row < out.uncertainty.size(); ++row)
           out.uncertainty[row] += share * one.uncertainty[row] * one.uncertainty[row];
       });
