@@ -246,6 +246,33 @@ TEST_CASE("a plate keeps to its limits, shares and controls") {
   CHECK(loop.pending().size() == 4);
 }
 
+TEST_CASE("limits and bans together starve no level of per") {
+  auto loop = forest_campaign();
+  const auto good = [](atl::reaction_view row) { return row[3] == 0 ? 0.0 : 50.0; };
+  loop.exclude({{{1, {0}}, {3, {1, 2, 3}}}});
+  for (int plate = 0; plate < 10; ++plate) {
+    const auto wells = loop.ask(24, {.limits = {{{"factor3", 1}}, "factor1"}});
+    std::vector<double> outcomes;
+    for (const auto row : wells) outcomes.push_back(good(row));
+    loop.tell(wells, outcomes);
+  }
+  const auto wells = wells_by_level(loop.results().reactions(), 1);
+  CHECK(wells.at(0) * 5 >= wells.at(1) * 2);
+}
+
+TEST_CASE("exhaustive picks what top_k picks, and never searches") {
+  const auto picks = [](auto batches, double budget) {
+    atl::campaign loop(lab().space(), atl::strategy{atl::forest({.trees = 20}), atl::ucb{}, batches},
+                       {.search = {.scan_budget = budget, .proof_budget = 0}});
+    loop.tell(lab().sample(30));
+    CHECK(loop.best(5).proven);
+    return loop.ask(24);
+  };
+  const auto wells = picks(atl::exhaustive{}, 0);
+  CHECK(wells.proven);
+  CHECK((wells.reactions == picks(atl::top_k{}, 1).reactions));
+}
+
 TEST_CASE("a plate tries the levels that no well has had") {
   auto loop = forest_campaign();
   loop.tell(lab().sample(3));

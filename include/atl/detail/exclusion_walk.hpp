@@ -21,15 +21,13 @@ namespace atl::detail {
 class exclusion_walk {
  public:
   exclusion_walk(const std::vector<level_set>& levels, const std::vector<exclusion>& rules)
-      : levels_(levels),
-        rules_(rules),
-        last_depth_(rules.size()),
-        known_(levels.size()) {
+      : levels_(levels), rules_(rules), last_depth_(rules.size()), known_(levels.size()) {
     std::vector<std::size_t> mentions(levels.size());
     for (const auto& rule : rules) {
       for (const auto& each : rule.conditions) ++mentions[each.factor];
     }
-    order_ = sorted_order(levels.size(), [&](std::size_t a, std::size_t b) { return mentions[a] > mentions[b]; });
+    order_ =
+        sorted_order(levels.size(), [&](std::size_t a, std::size_t b) { return mentions[a] > mentions[b]; });
     for (std::size_t depth = 0; depth < order_.size(); ++depth) {
       for (std::size_t r = 0; r < rules.size(); ++r) {
         if (std::ranges::count(rules[r].conditions, order_[depth], &condition::factor) > 0)

@@ -30,8 +30,9 @@ class plate_planner {
     selection draft = fill(candidates);
     if (std::ranges::all_of(factors, [&](const auto& each) { return obeys(draft.reactions, each); }))
       return draft;
+    const auto weights = weigh(draft.reactions, candidates);
     for (auto& each : factors)
-      rank_levels(each, candidates.levels()[each.index], draft.reactions, candidates.space());
+      rank_levels(each, candidates.levels()[each.index], draft.reactions, weights, candidates.space());
     reaction_list anchors(draft.reactions.view().slice(0, 16));
     anchors.append(candidates.sample(64, order_.seed));
     return fill(within_limits(candidates, factors, draft.reactions.size(), anchors));
@@ -62,14 +63,30 @@ class plate_planner {
     return levels.size() <= each.most;
   }
 
-  // After the fixed levels: the newcomers, leaving one place open, then those that an unlimited plate uses
-  // most and earliest. The levels of `per` take turns instead.
+  // The say that each well of an unlimited plate has in which levels stay: more the earlier it comes. A level
+  // of `per` with under half the wells of another outvotes the rest, or bans could keep it off every plate.
+  [[nodiscard, gnu::cold]] std::vector<double> weigh(reaction_span draft, const pool& candidates) const {
+    std::vector<double> weights(draft.size());
+    for (std::size_t i = 0; i < draft.size(); ++i) weights[i] = 1 / static_cast<double>(i + draft.size());
+    if (!order_.limits.per || order_.limits.max_levels.contains(*order_.limits.per)) return weights;
+    const std::size_t f = candidates.space().index_of(*order_.limits.per);
+    const level_set& set = candidates.levels()[f];
+    const auto past = uses_within(set, order_.history, f);
+    const std::size_t most = std::ranges::max(past);
+    for (std::size_t i = 0; i < draft.size(); ++i) {
+      if (set.contains(draft[i][f]) && 2 * past[set.position_of(draft[i][f])] < most) weights[i] += 1;
+    }
+    return weights;
+  }
+
+  // After the fixed levels: the newcomers, leaving one place open, then those with most weight in the draft.
+  // The levels of `per` take turns instead.
   [[gnu::cold]] void rank_levels(limited_factor& each, const level_set& set, reaction_span draft,
-                   const space& where) const {
+                                 std::span<const double> weights, const space& where) const {
     std::vector<double> demand(set.size());
     for (std::size_t i = 0; i < draft.size(); ++i) {
       const level value = draft[i][each.index];
-      if (set.contains(value)) demand[set.position_of(value)] += 1 / static_cast<double>(i + draft.size());
+      if (set.contains(value)) demand[set.position_of(value)] += weights[i];
     }
     if (order_.limits.per == where[each.index].name()) {
       const auto past = uses_within(set, order_.history, each.index);
@@ -190,7 +207,8 @@ class plate_planner {
       turns.resize(open);
     }
     for (std::size_t i = 0; i < set.size(); ++i) {
-      if (shares[i] > 0) add(plate, candidates.restricted(f, {set[i]}), shares[i], 1 / static_cast<double>(sharing));
+      if (shares[i] > 0)
+        add(plate, candidates.restricted(f, {set[i]}), shares[i], 1 / static_cast<double>(sharing));
     }
   }
 

@@ -20,7 +20,9 @@ using position_order = function_ref<bool(std::size_t, std::size_t)>;
 
 // Sorts ascending positions by `before`; ties keep their order.
 inline void sort_positions(std::size_t* first, std::size_t* last, position_order before) {
-  const auto strictly = [before](std::size_t a, std::size_t b) { return a < b ? !before(b, a) : before(a, b); };
+  const auto strictly = [before](std::size_t a, std::size_t b) {
+    return a < b ? !before(b, a) : before(a, b);
+  };
   if (!std::is_sorted(first, last, before)) std::sort(first, last, strictly);
 }
 

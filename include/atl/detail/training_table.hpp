@@ -134,7 +134,8 @@ struct flag_table {
     const auto order = sorted_order(levels.size(), before);
     for (std::size_t i = 1; i < order.size(); ++i) {
       if (before(order[i - 1], order[i])) continue;
-      for (const std::size_t twin : {order[i - 1], order[i]}) identified.push_back(static_cast<std::uint32_t>(twin));
+      for (const std::size_t twin : {order[i - 1], order[i]})
+        identified.push_back(static_cast<std::uint32_t>(twin));
     }
     sort_unique(identified);
     return identified;

@@ -40,7 +40,8 @@ class level_tests {
       if (slot != unused) [[likely]] {
         by_slot[slot] = index++;
       } else {
-        all[node.factor].rest.emplace_back(std::uint64_t{node.column} << 32 | ordered_bits(node.threshold), index++);
+        all[node.factor].rest.emplace_back(std::uint64_t{node.column} << 32 | ordered_bits(node.threshold),
+                                           index++);
       }
     }
     for (numbering& each : numberings) {
@@ -52,7 +53,8 @@ class level_tests {
       }
       sort_keyed(each.rest);
       for (std::size_t i = 0; i < each.rest.size(); ++i) {
-        if (i == 0 || each.rest[i].first != each.rest[i - 1].first) add_test(trees.nodes[each.rest[i].second]);
+        if (i == 0 || each.rest[i].first != each.rest[i - 1].first)
+          add_test(trees.nodes[each.rest[i].second]);
         nodes_[each.rest[i].second].test = static_cast<std::uint32_t>(by_slot.size());
         by_slot.push_back(static_cast<std::uint32_t>(tests_.size() - 1));
       }

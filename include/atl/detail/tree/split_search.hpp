@@ -73,9 +73,9 @@ class split_search {
   // A vector of columns that may hold the best split.
   struct contender {
     lane_splits splits;
-    feature_slot first;                   // lane i is feature `first.index + i`...
+    feature_slot first;                    // lane i is feature `first.index + i`...
     const std::uint32_t* drawn = nullptr;  // ...unless these slots were drawn
-    const float* copies = nullptr;        // by lane: the columns that it stands for
+    const float* copies = nullptr;         // by lane: the columns that it stands for
     bool by_rank = false;
   };
 
@@ -242,7 +242,9 @@ class split_search {
     const auto may_vary = [&](std::uint32_t slot) {
       return features[slot].kind != feature_slot::constant && varies(features[slot].factor);
     };
-    const auto group = [&](std::uint32_t slot) { return std::pair(features[slot].factor, features[slot].kind); };
+    const auto group = [&](std::uint32_t slot) {
+      return std::pair(features[slot].factor, features[slot].kind);
+    };
     const auto differs = [&](const tree_factor& table) {
       return table.levels.size() > 1 && std::ranges::any_of(samples_, [&](const tree_sample& each) {
                return table.of_row[each.row] != table.of_row[samples_[0].row];
@@ -278,8 +280,7 @@ class split_search {
         gathered_values_.assign(padded * simd::lanes, 0);
         for (std::size_t i = 0; i < padded; ++i) {
           for (std::size_t lane = 0; lane < drawn.size(); ++lane) {
-            gathered_values_[i * simd::lanes + lane] =
-                source[positions[i] * table.stride + indices[lane]];
+            gathered_values_[i * simd::lanes + lane] = source[positions[i] * table.stride + indices[lane]];
           }
         }
         return
@@ -323,8 +324,8 @@ class split_search {
 
   chosen_split describe(const contender& winner, std::size_t lane, random_engine& random) const {
     feature_slot feature = winner.first;
-    feature.index =
-        winner.drawn != nullptr ? data_.slots[winner.drawn[lane]].index : feature.index + static_cast<std::uint32_t>(lane);
+    feature.index = winner.drawn != nullptr ? data_.slots[winner.drawn[lane]].index
+                                            : feature.index + static_cast<std::uint32_t>(lane);
     const tree_factor& table = data_.factors[feature.factor];
     const float cut = winner.splits.cut[lane];
     if (random_cuts_ || feature.kind == feature_slot::flag)
@@ -346,7 +347,7 @@ class split_search {
   const tree_data& data_;
   std::size_t draws_;
   bool random_cuts_;
-  std::vector<std::uint32_t> slots_;  // positions in `tree_data::slots`; empty if every feature is tried
+  std::vector<std::uint32_t> slots_;      // positions in `tree_data::slots`; empty if every feature is tried
   std::span<const tree_sample> samples_;  // of the node being searched
   std::vector<present_levels> present_;
   std::vector<weight_and_sum> terms_;  // by sample

@@ -87,7 +87,8 @@ class tree_bounds {
   void add_tree(const tree_list& trees, std::size_t t, const std::vector<std::uint64_t>& boxes) {
     const std::size_t size = offsets_.back();
     const std::int32_t* steps = &values_.steps[trees.first_leaf(t)];
-    const auto order = sorted_order(trees[t].leaves.size(), [&](std::size_t a, std::size_t b) { return steps[a] > steps[b]; });
+    const auto order = sorted_order(trees[t].leaves.size(),
+                                    [&](std::size_t a, std::size_t b) { return steps[a] > steps[b]; });
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
       const std::size_t leaf = first_word_[t] * 64 + rank;
       steps_[leaf] = steps[order[rank]];

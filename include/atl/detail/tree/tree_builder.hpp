@@ -59,7 +59,7 @@ class tree_builder {
     std::size_t first, last, depth;
     node_totals totals;
     chosen_split split{};
-    std::size_t left = 0;  // 0 for a leaf; the right child follows the left
+    std::size_t left = 0;          // 0 for a leaf; the right child follows the left
     std::int32_t* link = nullptr;  // where `write` puts its number
   };
 

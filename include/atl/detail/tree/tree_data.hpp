@@ -64,7 +64,8 @@ struct tree_factor : distinct_levels {
     const double work = 50.0 * static_cast<double>(values.size());
     parallel_for("columns", columns, run.for_work(work), [&](std::size_t column, std::size_t) {
       std::vector<keyed> sorted(levels.size());
-      for (std::size_t i = 0; i < levels.size(); ++i) sorted[i] = {ordered_bits(values[i * stride + column]), i};
+      for (std::size_t i = 0; i < levels.size(); ++i)
+        sorted[i] = {ordered_bits(values[i * stride + column]), i};
       sort_keyed(sorted);
       float rank = 0;
       for (std::size_t i = 1; i < sorted.size(); ++i) {
