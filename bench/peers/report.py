@@ -74,7 +74,7 @@ def cells(row: Row, area: dict[str, Row], peaks: dict[str, float]) -> list[str]:
     shares = [
         f"{100 * row.native.counters[kind] / row.native.seconds / peak:.2g}%"
         for kind, peak in peaks.items()
-        if kind in row.native.counters
+        if kind in row.native.counters and not row.against  # a row on 2 threads has another peak
     ]
     return [
         row.name + (f", per {row.unit}" if row.unit else ""),
