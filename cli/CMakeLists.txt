@@ -9,7 +9,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # CSV and xlsx in, CSV out. It compiles no Eigen.
 add_library(atl-table STATIC
-  table/csv_reader.cpp table/csv_writer.cpp table/files.cpp table/grid.cpp table/number.cpp table/table.cpp
+  table/csv_reader.cpp table/csv_writer.cpp table/files.cpp table/grid.cpp table/misplaced_rows.cpp table/number.cpp table/table.cpp
   table/table_parts.cpp table/text.cpp table/xlsx_reader.cpp)
 target_include_directories(atl-table PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(atl-table

@@ -1,6 +1,7 @@
 #include "campaign/folder.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "campaign/scale.hpp"
 #include "table/files.hpp"
@@ -115,6 +116,13 @@ notes campaign_folder::encodings() const {
   for (std::size_t f = 0; f < space.width(); ++f)
     lines.push_back(space[f].name() + ": " + details[f].encoding);
   return lines;
+}
+
+double campaign_folder::ceiling() const {
+  const auto passes = [](const experiment& run) {
+    return run.state == well_state::done && run.outcome > 100;
+  };
+  return names_percentage(config.outcome) && std::ranges::none_of(experiments, passes) ? 100 : HUGE_VAL;
 }
 
 campaign_folder load_campaign(const fs::path& folder, const execution& run) {

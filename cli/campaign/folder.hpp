@@ -35,6 +35,8 @@ struct campaign_folder {
 
   /// A line per factor on how its levels are described.
   [[nodiscard]] notes encodings() const;
+  /// The most that a prediction shows: 100 for a percentage that no result has passed, or else infinity.
+  [[nodiscard]] double ceiling() const;
 };
 
 /// The settings file of the campaign in `folder`.

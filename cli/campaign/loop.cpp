@@ -32,6 +32,14 @@ campaign_loop open_loop(const campaign_folder& folder) {
   return loop;
 }
 
+std::vector<prediction> shown_predictions(const campaign_folder& folder, const campaign_loop& loop,
+                                          reaction_span rows, const execution& run) {
+  auto predictions = loop.predict(rows, run);
+  const double ceiling = folder.ceiling();
+  for (auto& each : predictions) each.mean = std::min(each.mean, ceiling);
+  return predictions;
+}
+
 ask_options next_plate(const campaign_folder& folder, const execution& run) {
   ask_options how{.number = static_cast<batch_number>(folder.last_plate + 1), .run = run};
   for (const auto& [f, most] : folder.config.max_levels) how.limits.max_levels[folder.space[f].name()] = most;

@@ -101,6 +101,7 @@ class plate_reader {
              in_quotes(config_.outcome));
     const row_reader reader(sheet, books_, sheet.require(config_.outcome), &config_.read_as);
     const auto plate_column = sheet.find("plate"), well_column = sheet.find("well");
+    if (!plate_column && !well_column) refuse_other_locations(sheet);
     plate_sheet read{.file_name = clean_text(file.filename().string()).value_or("")};
     for (std::size_t row = 0; row < sheet.rows(); ++row) {
       plate_row entry{
@@ -116,6 +117,20 @@ class plate_reader {
       read.rows.push_back(std::move(entry));
     }
     found_.sheets.push_back(std::move(read));
+  }
+
+  /// Rows under "Plate ID" and "Well ID" would count as run by hand, on top of the wells that they are.
+  void refuse_other_locations(const table& sheet) const {
+    for (const auto& heading : sheet.headings()) {
+      const auto folded = fold_heading(heading);
+      const auto is_this = [&](const level_book& book) { return fold_heading(book.name()) == folded; };
+      if (folded == fold_heading(config_.outcome) || std::ranges::any_of(books_, is_this)) continue;
+      if (folded.starts_with("plate") || folded.starts_with("well"))
+        refuse(
+            R"({}: if the column {} says where a reaction was, call the columns "plate" and "well"; if these )"
+            "reactions were run by hand, give it another name",
+            sheet.origin(), in_quotes(heading));
+    }
   }
 
   std::vector<std::optional<stated_level>> stated_levels(const row_reader& reader, std::size_t row) {

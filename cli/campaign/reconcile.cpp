@@ -67,8 +67,9 @@ class well_rows {
         [&](const plate_row& row) { return as_text(*row.levels[f], books[f]); });
     if (best) return level_of(*best->levels[f], books[f]);
     const auto& first = *rows_.front().row;
-    refuse("{}: no row in any file defines the {} of {}; check the plate and the well, or add that column",
-           first.place, books[f].name(), first.where->name());
+    refuse(
+        "{}: no row in any file gives the factor {} for {}; check the plate and the well, or add that column",
+        first.place, in_quotes(books[f].name()), first.where->name());
   }
 
   [[nodiscard]] reading merge_result() const {

@@ -56,6 +56,21 @@ double highest_outcome(std::span<const plate_sheet> sheets) {
       settled.empty() ? "" : ", in place of the present scale", settled + key);
 }
 
+/// For outcomes that are declared to be fractions, but pass 2. If another file has the plate's fractions,
+/// these may well be a mended copy.
+void refuse_mixture(const outcome_group& group, bool may_be_mended) {
+  const auto value = [](const plate_row* row) { return row->result.outcome.value; };
+  const auto low =
+      std::ranges::count_if(group.rows, [](double each) { return each > 0 && each <= 1; }, value);
+  const auto high = std::ranges::count_if(group.rows, [](double each) { return each > 1; }, value);
+  if (low <= (may_be_mended ? high : 0)) return;
+  const auto* const largest = std::ranges::max(group.rows, {}, value);
+  refuse(
+      "{0}: scale in campaign.toml says that these outcomes are fractions, but {1} is none. Write it as a "
+      "fraction or as {1}%; if all are percentages now, change the scale to 1",
+      largest->place, format_number(value(largest)));
+}
+
 }  // namespace
 
 void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
@@ -73,6 +88,13 @@ void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
   for (const auto& group : groups)
     if (group.plate && is_percentages(group))
       for (const auto* row : group.rows) confirmed.emplace(*row->where, row->result.outcome.value);
+  for (const auto& group : groups) {
+    if (factor_for(group, scale) != 100 || !is_percentages(group)) continue;
+    const auto is_fractions_of_it = [&](const outcome_group& other) {
+      return group.plate && other.plate == group.plate && !is_percentages(other);
+    };
+    refuse_mixture(group, std::ranges::any_of(groups, is_fractions_of_it));
+  }
   std::erase_if(groups, is_percentages);
   for (auto& group : groups)
     std::erase_if(group.rows, [&](const plate_row* row) {

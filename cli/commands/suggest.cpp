@@ -30,7 +30,7 @@ std::string plate_csv(const campaign_folder& folder, std::size_t number,
                       const execution& run) {
   reaction_list rows;
   for (const auto& each : wells) rows.push_back(each.levels);
-  const auto predictions = loop.predict(rows, run);
+  const auto predictions = shown_predictions(folder, loop, rows, run);
   csv_writer out;
   write_headings(out.text("plate").text("well"), folder);
   out.text(folder.config.outcome).text("predicted").text("uncertainty").end_row();
@@ -128,7 +128,7 @@ void run_predict(const folder_options& options, std::optional<std::size_t> top) 
   constexpr std::size_t rows_at_once = std::size_t{1} << 17;
   for (std::size_t first = 0; first < chosen.reactions.size(); first += rows_at_once) {
     const auto rows = chosen.reactions.view().slice(first, rows_at_once);
-    const auto predictions = loop.predict(rows, run);
+    const auto predictions = shown_predictions(folder, loop, rows, run);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       write_levels(out, folder, rows[i]);
       write_prediction(out, predictions, i);

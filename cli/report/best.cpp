@@ -20,7 +20,7 @@ condition_list best_untested(const findings& found) {
     for (std::size_t i = 0; i < levels.size(); ++i)
       rows.append(found.loop.best(1, untested.restricted(*per, {levels[i]}), found.run).reactions);
   }
-  const auto predicted = found.loop.predict(rows, found.run);
+  const auto predicted = shown_predictions(found.folder, found.loop, rows, found.run);
   condition_list best;
   for (std::size_t i = 0; i < rows.size(); ++i)
     best.push_back({.levels = {rows[i].begin(), rows[i].end()}, .predicted = predicted[i]});
@@ -34,7 +34,7 @@ extent likely_range(const findings& found, const prediction& predicted) {
   const double floor = found.binary                                     ? found.range.low
                        : !found.results.empty() && found.range.low >= 0 ? 0
                                                                         : -HUGE_VAL;
-  const double ceiling = found.binary ? found.range.high : HUGE_VAL;
+  const double ceiling = found.binary ? found.range.high : found.folder.ceiling();
   return {std::clamp(floor, mean - half, mean), std::clamp(ceiling, mean, mean + half)};
 }
 

@@ -61,12 +61,31 @@ feature_kind choose_kind(const reagent_table& found, bool has_smiles, const feat
   return has_smiles ? feature_kind::smiles : feature_kind::one_hot;
 }
 
+bool says_no(std::string_view text) {
+  static const std::set<std::string> words{"no", "n", "false", "0"};
+  return words.contains(fold(text));
+}
+
 bool read_available(const table& source, std::size_t row, std::size_t column) {
-  static const std::set<std::string> yes{"", "yes", "y", "true", "1"}, no{"no", "n", "false", "0"};
-  const auto word = fold(source.text(row, column));
-  if (!yes.contains(word) && !no.contains(word))
-    refuse("{}: {} is neither yes nor no", source.place(row, column), in_quotes(source.text(row, column)));
-  return yes.contains(word);
+  static const std::set<std::string> yes{"", "yes", "y", "true", "1"};
+  const auto word = source.text(row, column);
+  if (!yes.contains(fold(word)) && !says_no(word))
+    refuse("{}: {} is neither yes nor no", source.place(row, column), in_quotes(word));
+  return !says_no(word);
+}
+
+/// A "no" under "availability" or "in stock" would otherwise retire nothing.
+void refuse_other_availability(const table& source) {
+  for (std::size_t column = 0; column < source.headings().size(); ++column) {
+    const auto heading = fold_heading(source.headings()[column]);
+    if (!heading.starts_with("ava") && heading != "instock") continue;
+    for (std::size_t row = 0; row < source.rows(); ++row) {
+      const auto value = source.at(row, column);
+      if (!number_reader::is_number(value) && says_no(value.text))
+        refuse(R"({}: to retire this reagent, call the column "available"; otherwise give it another name)",
+               source.place(row, column));
+    }
+  }
 }
 
 float read_descriptor(const table& source, const number_reader& numbers, std::size_t row, std::size_t column,
@@ -119,6 +138,7 @@ reagent_table reagent_outline(const table& source, const feature_choice& choice)
 std::vector<reagent> read_reagents(const table& source, const reagent_table& outline) {
   const auto name = source.require(outline.names_are_smiles ? "smiles" : "name");
   const auto smiles = source.find("smiles"), available = source.find("available");
+  if (!available) refuse_other_availability(source);
   std::vector<std::size_t> columns;
   columns.reserve(outline.columns.size());
   for (const auto& heading : outline.columns) columns.push_back(source.require(heading));

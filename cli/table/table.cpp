@@ -8,6 +8,7 @@
 #include "table/files.hpp"
 #include "table/limits.hpp"
 #include "table/messages.hpp"
+#include "table/misplaced_rows.hpp"
 #include "table/number.hpp"
 #include "table/text.hpp"
 #include "table/xlsx_reader.hpp"
@@ -25,16 +26,27 @@ struct header_guess {
   }
 };
 
-header_guess find_header(const grid& cells, std::span<const std::string> expected) {
-  std::set<std::string> wanted;
-  for (const auto& heading : expected) wanted.insert(fold_heading(heading));
+using heading_set = std::set<std::string>;
+
+heading_set folded(std::span<const std::string> headings) {
+  heading_set all;
+  for (const auto& heading : headings) all.insert(fold_heading(heading));
+  return all;
+}
+
+std::size_t headings_in(const grid& cells, std::size_t row, const heading_set& wanted) {
+  heading_set found;
+  for (const auto& stored : cells.filled(row))
+    if (auto heading = fold_heading(cells.view(stored).text); wanted.contains(heading))
+      found.insert(std::move(heading));
+  return found.size();
+}
+
+header_guess find_header(const grid& cells, const heading_set& wanted) {
   header_guess best;
   for (std::size_t row = 0; row < std::min(cells.rows(), limits::rows_above_header + 1); ++row) {
-    std::set<std::string> found;
-    for (const auto& stored : cells.filled(row))
-      if (auto heading = fold_heading(cells.view(stored).text); wanted.contains(heading))
-        found.insert(std::move(heading));
-    const header_guess guess{row, found.size(), std::min<std::size_t>(cells.filled(row).size(), 3)};
+    const header_guess guess{row, headings_in(cells, row, wanted),
+                             std::min<std::size_t>(cells.filled(row).size(), 3)};
     if (guess.beats(best)) best = guess;
     if (best.matches == wanted.size() && best.width == 3) break;
   }
@@ -51,7 +63,8 @@ bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
 
 table::table(grid cells, std::span<const std::string> expected) : cells_(std::move(cells)) {
   if (cells_.rows() == 0) refuse("{}: the file is empty", origin());
-  const auto header = find_header(cells_, expected);
+  const auto wanted = folded(expected);
+  const auto header = find_header(cells_, wanted);
   header_row_ = header.row;
   matches_ = header.matches;
   headings_.resize(cells_.filled(header.row).back().column + std::size_t{1});
@@ -62,6 +75,15 @@ table::table(grid cells, std::span<const std::string> expected) : cells_(std::mo
   for (auto row = header.row + 1; row < cells_.rows(); ++row)
     if (!same_cells(cells_, row, header.row)) rows_.push_back(row);  // Joined files repeat their header.
   if (matches_ == 0) return;  // Not the table that the caller wants, which is the error to report.
+  if (const auto row = data_above(cells_, header.row))
+    refuse("{}: this looks like data, but the header is below it, in row {}; move the header to the top",
+           place_of_row(origin(), cells_.row_number(*row)), cells_.row_number(header.row));
+  for (std::size_t row = 0; row < rows(); ++row) {
+    const auto first = cells_.view(cells_.filled(rows_[row]).front()).text;
+    if (columns_.contains(fold_heading(first)) && headings_in(cells_, rows_[row], wanted) > 1)
+      refuse("{}: a second header, which differs from that in row {}; give each table a file of its own",
+             place(row), cells_.row_number(header.row));
+  }
   for (std::size_t row = 0; separator() != 0 && row < rows(); ++row) {
     check_width(row, cells_.fields(header.row));
     check_quotes(row, cells_.fields(header.row));
@@ -174,7 +196,7 @@ char find_separator(std::string_view bytes, std::span<const std::string> expecte
       // The rows before the fault are enough to judge by. If this separator wins, the full pass reports it.
       if (top.rows() == 0) continue;
     }
-    const auto header = find_header(top, expected);
+    const auto header = find_header(top, folded(expected));
     if (!header.beats(best_header)) continue;
     best_header = header;
     best = top.fields(header.row) == 1 ? '\n' : separator;

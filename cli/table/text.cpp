@@ -67,10 +67,12 @@ bool is_plain_number(std::string_view text) {
 
 /// Digits with nothing but punctuation and the words of numbers, dates and times: 007, 1E5, 3-4, (5), SEP2.
 bool looks_like_value(std::string_view folded) {
-  static constexpr std::array<std::string_view, 30> words{
-      "",      "e",    "t",         "am",  "pm",      "jan",  "january",  "feb",  "february", "mar",
-      "march", "apr",  "april",     "may", "jun",     "june", "jul",      "july", "aug",      "august",
-      "sep",   "sept", "september", "oct", "october", "nov",  "november", "dec",  "december", "€"};
+  static constexpr std::array<std::string_view, 43> words{
+      "",     "e",        "t",   "am",    "pm",        "jan",  "january", "feb", "february",
+      "mar",  "march",    "apr", "april", "may",       "jun",  "june",    "jul", "july",
+      "aug",  "august",   "sep", "sept",  "september", "oct",  "october", "nov", "november",
+      "dec",  "december", "€",   "mär",   "mrz",       "mai",  "okt",     "dez", "janv",
+      "févr", "mars",     "avr", "juin",  "juil",      "août", "déc"};
   constexpr std::string_view marks = "0123456789.,:/-+%$()";
   if (std::ranges::none_of(folded, is_digit)) return folded == "true" || folded == "false";
   std::string word;
@@ -110,7 +112,7 @@ std::string fold(std::string_view name) {
 std::string fold_heading(std::string_view heading) {
   auto folded = fold(heading);
   std::erase_if(folded, [](char c) { return c == '_' || c == '-'; });
-  for (const std::string_view unit : {"(%)", "[%]", "%"})
+  for (const std::string_view unit : {"?", "(%)", "[%]", "%"})
     if (folded.size() > unit.size() && folded.ends_with(unit)) folded.resize(folded.size() - unit.size());
   return folded;
 }

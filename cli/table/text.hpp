@@ -14,7 +14,7 @@ std::optional<std::string> clean_text(std::string_view bytes);
 /// What is left of a name without case, spaces and typography: "K₃PO₄ " and "k3po4" fold alike.
 std::string fold(std::string_view name);
 
-/// Like `fold`, but also without `_`, `-` and a closing percent sign: "Aryl halide" is `aryl_halide`.
+/// Like `fold`, but also without `_`, `-` and a closing `?` or percent sign: "Aryl halide" is `aryl_halide`.
 std::string fold_heading(std::string_view heading);
 
 /// `text` in quotes for a message, cut short if it is long and with control characters replaced.

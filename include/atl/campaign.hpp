@@ -321,7 +321,8 @@ class campaign {
     std::array<std::size_t, most + 1> rows;
     std::size_t count = 0;
     for (std::size_t row = 0; row < all.size(); ++row) {
-      if (all[row].source != 0 || (per && !candidates.levels()[f].contains(all.reactions()[row][f]))) continue;
+      if (all[row].source != 0 || (per && !candidates.levels()[f].contains(all.reactions()[row][f])))
+        continue;
       std::size_t place = count;
       for (; place > 0 && better(row, rows[place - 1]); --place) rows[place] = rows[place - 1];
       rows[place] = row;

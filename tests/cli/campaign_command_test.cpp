@@ -227,6 +227,19 @@ TEST_CASE_METHOD(example_campaign, "a campaign learns from a cached compound lib
   for (const auto& row : second) CHECK(row.at("compound").ends_with('0'));
 }
 
+TEST_CASE_METHOD(example_campaign, "no yield is predicted above 100 until one is measured") {
+  write("campaign.toml", "format = 1\noutcome = \"yield\"\n[factors]\na = [1, 2, 3, 4]\nb = [1, 2, 3, 4]\n");
+  const auto highest = [&](int offset) {
+    std::string results = "a,b,yield\n";
+    for (int i = 0; i < 9; ++i)
+      results += fmt::format("{},{},{}\n", 1 + i / 3, 1 + i % 3, offset + 20 * (i / 3 + i % 3));
+    write("plates/hand.csv", results);
+    return std::stod(records(succeed({"predict", "--top", "1"})).at(0).at("predicted"));
+  };
+  CHECK(highest(20) == 100);
+  CHECK(highest(21) > 101);
+}
+
 TEST_CASE_METHOD(example_campaign, "a huge space needs --top") {
   for (const auto* name : {"a", "b", "c", "d", "e"})
     append("campaign.toml", fmt::format("{} = [1, 2, 3, 4, 5, 6, 7, 8]\n", name));

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(bench, "rows that cannot be reconciled are refused with their p
       {"plate,well,ligand,yield\n1,A2,XPhos,5\n", "two different levels of ligand"},
       {"plate,well,heat,yield\n1,A2,25,5\n", "plate-001.csv, row 3"},
       {"plate,well,yield\n1,B7,5\n",
-       "more.csv, row 2: no row in any file defines the ligand of plate 1, well B7"},
+       "more.csv, row 2: no row in any file gives the factor \"ligand\" for plate 1, well B7"},
       {"well,yield\nA2,5\n", "the row has no plate"},
       {"plate,well,yield\n1,7,5\n", "\"7\" is not a well"},
       {"plate,well,area\n1,A2,5\n", "no column is called \"yield\""},
@@ -88,6 +88,9 @@ TEST_CASE_METHOD(bench, "rows that cannot be reconciled are refused with their p
       {"plate,well,yield,Yield (%)\n1,A2,,5\n", "several columns could be \"yield\""},
       {"plate,well,yield\n1,A2,05-Mar\n", "turned one into a date"},
       {"plate,well,yield\n1,A2,12.05.2026\n", "turned one into a date"},
+      {"plate,well,yield\n1,A2,12. Mai\n", "turned one into a date"},
+      {"1,A2,5\nplate,well,yield\n1,A3,\n", "row 1: this looks like data"},
+      {"Plate ID,Well ID,ligand,heat,yield\n1,A1,XPhos,25,50\n", "if the column \"Plate ID\" says where"},
       {"plate,well,yield\n1,A2,n.d.\n", "read_as = { \"n.d.\" = 0 }"},
   }));
   write("plates/hplc.csv", "plate,well,yield\n1,A1,50\n");
@@ -142,6 +145,22 @@ TEST_CASE_METHOD(bench, "a plate that is declared to hold fractions may overshoo
   write("plates/hplc.csv", "plate,well,yield\n1,A1,0.57\n1,A2,1.31\n");
   configure("scale = { 1 = 100 }");
   CHECK(outcomes() == std::vector{57.0, 131.0});
+}
+
+TEST_CASE_METHOD(bench, "a percentage among declared fractions is refused, unless it has its sign") {
+  configure("scale = { 1 = 100 }");
+  write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,0.8\n1,A3,45\n");
+  CHECK_THROWS_WITH(load(), mentions("row 4") && mentions("45 is none"));
+  write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,0.8\n1,A3,45%\n");
+  CHECK(outcomes() == std::vector{50.0, 80.0, 45.0});
+}
+
+TEST_CASE_METHOD(bench, "a no under a heading that is nearly available is never passed over") {
+  write("ligand.csv", "name,Available?\nXPhos,no\nSPhos,\n=A1,\n");
+  CHECK(load().space[0].retired().size() == 1);
+  const std::string heading = GENERATE("availability", "availble", "In stock");
+  write("ligand.csv", "name," + heading + "\nXPhos,no\nSPhos,\n=A1,\n");
+  CHECK_THROWS_WITH(load(), mentions("row 2") && mentions("call the column \"available\""));
 }
 
 TEST_CASE_METHOD(bench, "a control needs available reagents and an allowed combination") {

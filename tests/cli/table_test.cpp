@@ -54,6 +54,8 @@ TEST_CASE("a CSV file as people save it gives the clean file's table") {
                " Ligand , YIELD (%) \n None\u00A0, 12.5 %\nNA,7%\n",
                "\n,,\nligand,yield,\n\nNone,12.5,\n  \nNA,7,\n,,\n",
                "Screen 4, yield, by HPLC\nyield\n\nligand;yield\nNone;1,25E1\nNA;7\n",
+               "Chemist,AB\nVolume,5\nligand,yield\nNone,12.5\nNA,7\n",
+               "Volume,5,uL\nligand,yield,area\nNone,12.5,3\nNA,7,2\n",
                "sep=;\nyield;notes;ligand\n12.5;\"a; \"\"b\"\"\nc\";None\n7;5\" tube;NA\n",
                "ligand,yield\nNone,12.5\nligand,yield\nNA,7\n", "ligand,yield\nNone,12.5,\nNA,7,\n");
   CAPTURE(bytes);
@@ -79,6 +81,11 @@ TEST_CASE("a faulty CSV file is refused with its place and cause") {
       {"ligand,yield\nA,1\n\xB5,2\n", "row 3: the encoding is not UTF-8"},
       {"ligand,yield\n\nA,about 5\n", R"(row 3, column "yield": "about 5" is not a number)"},
       {"ligand,yield\nA,1\nB,2\nTotal,3\n", "row 4: \"Total\" looks like a summary"},
+      {"A,K,1\nB,K,2\nligand,base,yield\n",
+       "row 1: this looks like data, but the header is below it, in row 3"},
+      {"Run 7\nA,K,1\nligand,base,yield\nB,K,2\n", "row 2: this looks like data"},
+      {"Amphos\ndppf\nligand\nXPhos\n", "row 1: this looks like data"},
+      {"ligand,yield,area\nA,1,9\nligand,,yield\nB,8,2\n", "row 3: a second header"},
       {"ligand,yield\nA,\"1,234\"\n", "\"1,234\" is ambiguous"},
       {"ligand;yield\nA;1.234\nB;2,5\n", "\"1.234\" is ambiguous"},
   }));

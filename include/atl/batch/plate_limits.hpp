@@ -38,8 +38,8 @@ inline pool on_plate(pool candidates, const std::vector<limited_factor>& factors
 }
 
 // Swaps levels in, the most wanted first, for as long as that makes room. Returns the room reached.
-[[gnu::cold]] inline std::size_t make_room(const pool& candidates, std::vector<limited_factor>& factors, std::size_t count,
-                             std::size_t& trials) {
+[[gnu::cold]] inline std::size_t make_room(const pool& candidates, std::vector<limited_factor>& factors,
+                                           std::size_t count, std::size_t& trials) {
   std::size_t room = on_plate(candidates, factors).count_up_to(count);
   for (bool improved = true; improved;) {
     improved = false;
@@ -61,7 +61,7 @@ inline pool on_plate(pool candidates, const std::vector<limited_factor>& factors
 // The pool cut down to the most wanted levels that leave `count` candidates. If swaps from the top of the
 // rankings get stuck, it starts again from the levels of each of `anchors`.
 [[gnu::cold]] inline pool within_limits(const pool& candidates, const std::vector<limited_factor>& factors,
-                          std::size_t count, reaction_span anchors) {
+                                        std::size_t count, reaction_span anchors) {
   std::size_t trials = 20'000;
   std::size_t most_room = 0;
   for (std::size_t start = 0; start <= anchors.size() && trials > 0; ++start) {

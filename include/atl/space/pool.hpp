@@ -146,7 +146,8 @@ class pool {
   void keep_listed(const reaction_list& rows, reaction_span taken) {
     std::vector<std::size_t> kept(rows.size(), 1);
     for (const auto each : taken) {
-      for (std::size_t row = rows.lower_bound(each); row < rows.size() && same_reaction(each, rows[row]); ++row) {
+      for (std::size_t row = rows.lower_bound(each); row < rows.size() && same_reaction(each, rows[row]);
+           ++row) {
         if (std::exchange(kept[row], 0) != 0) break;
       }
     }

@@ -30,7 +30,8 @@ inline bool precedes(reaction_view a, reaction_view b) {
 
 /// Whether two reactions have the same levels.
 inline bool same_reaction(reaction_view a, reaction_view b) {
-  return a.size() == b.size() && std::mismatch(a.data(), a.data() + a.size(), b.data()).first == a.data() + a.size();
+  return a.size() == b.size() &&
+         std::mismatch(a.data(), a.data() + a.size(), b.data()).first == a.data() + a.size();
 }
 
 /// A seeded hash of a reaction; it breaks ties without regard to row order.
