@@ -179,8 +179,7 @@ TEST_CASE("a committee weighs its members by their shares", "[ready]") {
     CHECK(found[i].mean == Approx(0.75 * lead[i].mean + 0.25 * other[i].mean));
     CHECK(std::pow(found[i].sd, 4) ==
           Approx(std::pow(lead[i].sd, 3) * std::max(other[i].sd, lead[i].sd / 16)));
-    CHECK(found[i].uncertainty ==
-          Approx(std::hypot(std::sqrt(0.75) * lead[i].uncertainty, 0.5 * other[i].uncertainty)));
+    CHECK(found[i].uncertainty == Approx(0.75 * lead[i].uncertainty + 0.25 * other[i].uncertainty));
   }
 }
 

@@ -17,8 +17,8 @@
 
 namespace atl {
 
-/// The models of a `committee`. With the members' shares as weights, `mean` is their mean and `uncertainty`
-/// their root mean square. `sd` is their geometric mean, so it is high only where all of them have doubts.
+/// The models of a `committee`. With the members' shares as weights, `mean` and `uncertainty` are the
+/// means of theirs. `sd` is their geometric mean, so it is high only where all of them have doubts.
 /// In that, no member counts as under 1/16 of the lead, since trees that all agree claim an sd of 0.
 template <model Lead, model... Others>
 class committee_model {
@@ -54,16 +54,15 @@ class committee_model {
       const std::vector<double> lead_sd(out.sd.begin(), out.sd.end());
       for (double& value : out.mean) value *= lead_share;
       for (double& value : out.sd) value = std::pow(value, lead_share);
-      for (double& value : out.uncertainty) value *= lead_share * value;
+      for (double& value : out.uncertainty) value *= lead_share;
       boost::hana::for_each(*others, [&](const auto& predictor) {
         predictor(rows, one);
         for (std::size_t row = 0; row < rows.size(); ++row) out.mean[row] += share * one.mean[row];
         for (std::size_t row = 0; row < out.sd.size(); ++row)
           out.sd[row] *= std::pow(std::max(one.sd[row], lead_sd[row] / 16), share);
         for (std::size_t row = 0; row < out.uncertainty.size(); ++row)
-          out.uncertainty[row] += share * one.uncertainty[row] * one.uncertainty[row];
+          out.uncertainty[row] += share * one.uncertainty[row];
       });
-      for (double& value : out.uncertainty) value = std::sqrt(value);
     };
   }
 
