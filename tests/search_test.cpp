@@ -57,7 +57,9 @@ TEST_CASE("a pool counts, lists and samples what a plain filter of the product l
 
   atl::reaction_list expected;
   for (const auto row : product) {
-    if (row[3] != 2 && !where.bans(row) && !taken.sorted().contains_sorted(row)) expected.push_back(row);
+    const bool banned =
+        std::ranges::any_of(where.exclusions(), [&](const auto& rule) { return rule.bans(row); });
+    if (row[3] != 2 && !banned && !taken.sorted().contains_sorted(row)) expected.push_back(row);
   }
   const atl::pool candidates(where, taken);
   CHECK(candidates.count() == expected.size());

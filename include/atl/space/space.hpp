@@ -60,7 +60,12 @@ class space {
 
   /// Whether an exclusion bans `row`.
   [[nodiscard]] bool bans(reaction_view row) const {
-    return std::ranges::any_of(exclusions_, [&](const exclusion& rule) { return rule.bans(row); });
+    for (std::size_t f = 0; !exclusions_.empty() && f < width(); ++f) {
+      for (const std::uint32_t rule : rules_by_level_[bucket(f, row[f])]) {
+        if (exclusions_[rule].bans(row)) return true;
+      }
+    }
+    return false;
   }
 
   /// Bans the reactions that meet all of the rule's conditions.
@@ -70,6 +75,17 @@ class space {
       if (index >= width())
         throw input_error("an exclusion names factor " + std::to_string(index) + ", which does not exist");
       for (const level value : levels) factors_[index].check(value);
+    }
+    const auto share = [&](const condition& each) {
+      return static_cast<double>(each.levels.size()) / static_cast<double>(factors_[each.factor].size());
+    };
+    const condition* rarest = rule.conditions.data();
+    for (const condition& each : rule.conditions) rarest = share(each) < share(*rarest) ? &each : rarest;
+    const auto number = static_cast<std::uint32_t>(exclusions_.size());
+    rules_by_level_.resize(buckets);
+    for (const level value : rarest->levels) {
+      auto& rules = rules_by_level_[bucket(rarest->factor, value)];
+      if (rules.empty() || rules.back() != number) rules.push_back(number);
     }
     exclusions_.push_back(std::move(rule));
   }
@@ -125,6 +141,10 @@ class space {
   }
 
  private:
+  static constexpr std::size_t buckets = 1024;
+
+  static std::size_t bucket(std::size_t f, level value) { return (f * 331 + value) % buckets; }
+
   static void check_size(const std::vector<factor>& factors) {
     std::uint64_t size = 1;
     for (const auto& each : factors) {
@@ -144,6 +164,8 @@ class space {
 
   std::vector<factor> factors_;
   std::vector<exclusion> exclusions_;
+  // A hash table of the exclusions by the levels of their rarest condition, so a row meets few of them.
+  std::vector<std::vector<std::uint32_t>> rules_by_level_;
   std::shared_ptr<const reaction_list> listed_;
 };
 
