@@ -60,7 +60,7 @@ class branch_and_bound {
   }
 
  private:
-  static constexpr std::size_t tasks_per_wave = 64;
+  static constexpr std::size_t tasks_per_wave = 512;
   static constexpr std::size_t bounds_per_task = 256;
 
   struct branch {

@@ -229,7 +229,7 @@ class factor {
     return entries / per_row;
   }
 
-  static std::shared_ptr<const table> validated(table given) {
+  [[gnu::cold]] static std::shared_ptr<const table> validated(table given) {
     const auto& name = given.name;
     if (given.size == 0) fail(name, "has no levels");
     if (given.size >= std::numeric_limits<level>::max()) fail(name, "has more than 4,294,967,294 levels");

@@ -67,23 +67,29 @@ class grid {
   [[nodiscard]] std::vector<std::size_t> choose_inner() const {
     constexpr std::size_t largest = 4096;
     constexpr std::size_t chunk = 128;
-    std::vector<std::pair<std::size_t, std::vector<std::size_t>>> reached{{1, {}}};
+    // Each tile has a fixed cost of about one chunk, and larger ones meet more leaves per candidate.
+    const auto cost = [](std::size_t size) {
+      const std::size_t chunks = (size + chunk - 1) / chunk;
+      const auto rows = static_cast<double>(size);
+      return static_cast<double>((chunks + 1) * chunk) / rows * (1 + rows / 1024);
+    };
+    std::vector<std::size_t> reached{1};
+    std::vector<std::size_t> last_factor{0};  // the one that brought each size
+    std::size_t best = 1;
     for (std::size_t f = levels_.size(); f-- > 0;) {
       for (std::size_t i = 0, known = reached.size(); i < known; ++i) {
-        const std::size_t size = reached[i].first * levels_[f].size();
-        if (size > largest || std::ranges::any_of(reached, [&](const auto& r) { return r.first == size; }))
-          continue;
-        reached.emplace_back(size, reached[i].second);
-        reached.back().second.insert(reached.back().second.begin(), f);
+        const std::size_t size = reached[i] * levels_[f].size();
+        if (size > largest || std::ranges::find(reached, size) != reached.end()) continue;
+        reached.push_back(size);
+        last_factor.push_back(f);
+        if (cost(size) < cost(best)) best = size;
       }
     }
-    // Each tile has a fixed cost of about one chunk, and larger ones meet more leaves per candidate.
-    const auto cost = [](const auto& choice) {
-      const auto size = static_cast<double>(choice.first);
-      const std::size_t chunks = (choice.first + chunk - 1) / chunk;
-      return static_cast<double>((chunks + 1) * chunk) / size * (1 + size / 1024);
-    };
-    return std::ranges::min(reached, {}, cost).second;
+    std::vector<std::size_t> chosen;
+    for (; best > 1; best /= levels_[chosen.back()].size())
+      chosen.push_back(
+          last_factor[static_cast<std::size_t>(std::ranges::find(reached, best) - reached.begin())]);
+    return chosen;
   }
 
   std::vector<level_set> levels_;

@@ -78,7 +78,7 @@ class level_comparer {
         references_(std::move(references)),
         size_(std::ssize(references_)) {
     if (source.kind() == encoding::descriptors) {
-      values_.resize(size_, static_cast<Eigen::Index>(source.width()));
+      values_.setZero((size_ + strip - 1) / strip * strip, static_cast<Eigen::Index>(source.width()));
       for (Eigen::Index i = 0; i < size_; ++i) {
         const auto values = source.values(references_[static_cast<std::size_t>(i)]);
         std::ranges::copy(values, values_.row(i).begin());
@@ -134,13 +134,18 @@ class level_comparer {
   using bytes = std::uint8_t __attribute__((vector_size(simd::lanes * 4)));
   static constexpr std::size_t at_once = 4;
   static constexpr std::size_t group = at_once * sizeof(bytes);
+  static constexpr Eigen::Index strip = 4 * sizeof(bytes) / sizeof(Real);  // sums that stay in registers
 
   void distances(level other, array& out) const {
-    out.setZero();
+    using part = Eigen::Array<Real, strip, 1>;
     const auto values = source_->values(other);
-    for (std::size_t c = 0; c < values.size(); ++c) {
-      if (scales_[c] != 0)
-        out += ((values_.col(static_cast<Eigen::Index>(c)) - values[c]) * scales_[c]).square();
+    for (Eigen::Index first = 0; first < size_; first += strip) {
+      part sums = part::Zero();
+      for (std::size_t c = 0; c < values.size(); ++c) {
+        const Eigen::Map<const part> column(&values_(first, static_cast<Eigen::Index>(c)));
+        if (scales_[c] != 0) sums += ((column - values[c]) * scales_[c]).square();
+      }
+      std::copy_n(sums.data(), std::min(strip, size_ - first), out.data() + first);
     }
   }
 
