@@ -1,6 +1,7 @@
 #include "campaign/plate_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "table/files.hpp"
@@ -25,6 +26,17 @@ std::size_t plate_in_file_name(const std::string& name) {
   if (fold(name.substr(0, word.size())) == word) at = name.find_first_not_of("-_ ", word.size());
   const auto rest = std::string_view(name).substr(std::min(at, name.size()));
   return parse_plate_number({rest.begin(), std::ranges::find_if_not(rest, is_digit)}).value_or(0);
+}
+
+/// Whether a folded heading is another way to write "plate" or "well".
+bool names_location(std::string heading) {
+  static const std::set<std::string> endings{"",    "s",        "#",        "id",     "no",    "nr",
+                                             "num", "number",   "name",     "label",  "index", "barcode",
+                                             "pos", "position", "location", "address"};
+  std::erase_if(heading, [](char c) { return c == '.' || c == ':'; });
+  return std::ranges::any_of(std::array<std::string_view, 2>{"plate", "well"}, [&](std::string_view word) {
+    return heading.starts_with(word) && endings.contains(heading.substr(word.size()));
+  });
 }
 
 class plate_reader {
@@ -125,7 +137,7 @@ class plate_reader {
       const auto folded = fold_heading(heading);
       const auto is_this = [&](const level_book& book) { return fold_heading(book.name()) == folded; };
       if (folded == fold_heading(config_.outcome) || std::ranges::any_of(books_, is_this)) continue;
-      if (folded.starts_with("plate") || folded.starts_with("well"))
+      if (names_location(folded))
         refuse(
             R"({}: if the column {} says where a reaction was, call the columns "plate" and "well"; if these )"
             "reactions were run by hand, give it another name",

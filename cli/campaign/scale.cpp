@@ -1,6 +1,7 @@
 #include "campaign/scale.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -59,7 +60,7 @@ double highest_outcome(std::span<const plate_sheet> sheets) {
 /// For outcomes that are declared to be fractions, but pass 2. If another file has the plate's fractions,
 /// these may well be a mended copy.
 void refuse_mixture(const outcome_group& group, bool may_be_mended) {
-  const auto value = [](const plate_row* row) { return row->result.outcome.value; };
+  const auto value = [](const plate_row* row) { return std::abs(row->result.outcome.value); };
   const auto low =
       std::ranges::count_if(group.rows, [](double each) { return each > 0 && each <= 1; }, value);
   const auto high = std::ranges::count_if(group.rows, [](double each) { return each > 1; }, value);
@@ -68,7 +69,7 @@ void refuse_mixture(const outcome_group& group, bool may_be_mended) {
   refuse(
       "{0}: scale in campaign.toml says that these outcomes are fractions, but {1} is none. Write it as a "
       "fraction or as {1}%; if all are percentages now, change the scale to 1",
-      largest->place, format_number(value(largest)));
+      largest->place, format_number(largest->result.outcome.value));
 }
 
 }  // namespace

@@ -9,11 +9,13 @@
 namespace atl::cli {
 namespace {
 
+constexpr std::size_t rows_sampled = 100;
+
 /// What the first rows below a header hold in each of its columns.
 class row_shape {
  public:
   row_shape(const grid& cells, std::size_t header)
-      : cells_(cells), rows_(std::min<std::size_t>(cells.rows() - header - 1, 100)) {
+      : cells_(cells), rows_(std::min(cells.rows() - header - 1, rows_sampled)) {
     for (const auto& heading : cells.filled(header)) {
       auto& seen = columns_[heading.column];
       for (auto row = header + 1; row <= header + rows_; ++row) {
@@ -45,10 +47,28 @@ class row_shape {
   std::map<std::size_t, counts> columns_;
 };
 
-bool is_sorted_by(const grid& cells, std::size_t column) {
-  for (std::size_t row = 1; row < cells.rows(); ++row)
-    if (fold(cells.at(row, column).text) < fold(cells.at(row - 1, column).text)) return false;
-  return true;
+/// Whether a cell of `row` comes again in its column, in the first rows below the header.
+bool recurs_below(const grid& cells, std::size_t row, std::size_t header) {
+  for (auto other = header + 1; other < std::min(cells.rows(), header + 1 + rows_sampled); ++other)
+    for (const auto& stored : cells.filled(row))
+      if (cells.at(other, stored.column).text == cells.view(stored).text) return true;
+  return false;
+}
+
+/// Whether all rows, the header among them, are sorted by its first column, and none above it reads as a
+/// phrase.
+bool is_sorted_in(const grid& cells, std::size_t header) {
+  const auto key = [&](std::size_t row) { return cells.at(row, cells.filled(header)[0].column).text; };
+  bool rises = true, falls = true;
+  std::ptrdiff_t spaces_above = 0, spaces_below = 1;
+  for (std::size_t row = 0; row < cells.rows() && (rises || falls); ++row) {
+    auto& spaces = row < header ? spaces_above : spaces_below;
+    spaces = std::max(spaces, std::ranges::count(key(row), ' '));
+    const auto step = fold(key(row)) <=> fold(key(row - (row > 0 ? 1 : 0)));
+    rises = rises && step >= 0;
+    falls = falls && step <= 0;
+  }
+  return (rises || falls) && spaces_above <= spaces_below;
 }
 
 }  // namespace
@@ -61,13 +81,16 @@ std::optional<std::size_t> data_above(const grid& cells, std::size_t header) {
   for (std::size_t row = 0; row < header; ++row) {
     if (!shape.fits(row)) continue;
     // A title, or a line of "key, value", has fewer cells.
-    if (cells.filled(row).size() >= 3 && std::ranges::any_of(cells.filled(row), is_number)) return row;
+    if (cells.filled(row).size() >= 3 && std::ranges::any_of(cells.filled(row), is_number) &&
+        (header + 1 == cells.rows() || recurs_below(cells, row, header)))
+      return row;
     ++fitting;
   }
-  // A spreadsheet cannot tell the header of a table of words, and sorts it with the rest.
-  const bool sorted_in =
-      header >= 2 && fitting == header && is_sorted_by(cells, cells.filled(header)[0].column);
-  return sorted_in ? std::optional<std::size_t>(0) : std::nullopt;
+  // A spreadsheet cannot tell the header of a table of words, and sorts it with the rest. A lone cell is a
+  // title.
+  const bool lone = header == 1 && cells.filled(0).size() == 1;
+  return !lone && fitting == header && is_sorted_in(cells, header) ? std::optional<std::size_t>(0)
+                                                                   : std::nullopt;
 }
 
 }  // namespace atl::cli

@@ -55,7 +55,7 @@ header_guess find_header(const grid& cells, const heading_set& wanted) {
 
 bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
   return std::ranges::equal(cells.filled(a), cells.filled(b), [&](const auto& x, const auto& y) {
-    return x.column == y.column && cells.view(x).text == cells.view(y).text;
+    return x.column == y.column && fold_heading(cells.view(x).text) == fold_heading(cells.view(y).text);
   });
 }
 
@@ -72,18 +72,22 @@ table::table(grid cells, std::span<const std::string> expected) : cells_(std::mo
     headings_[stored.column] = cells_.view(stored).text;
     columns_.emplace(fold_heading(headings_[stored.column]), stored.column);
   }
-  for (auto row = header.row + 1; row < cells_.rows(); ++row)
-    if (!same_cells(cells_, row, header.row)) rows_.push_back(row);  // Joined files repeat their header.
+  for (auto row = header.row + 1; row < cells_.rows(); ++row) {
+    const bool starts_as_header =
+        columns_.contains(fold_heading(cells_.view(cells_.filled(row).front()).text));
+    if (starts_as_header && same_cells(cells_, row, header.row))
+      continue;  // Joined files repeat their header.
+    if (starts_as_header && headings_in(cells_, row, wanted) > 1)
+      refuse("{}: a second header, which differs from that in row {}; give each table a file of its own",
+             place_of_row(origin(), cells_.row_number(row)), cells_.row_number(header.row));
+    rows_.push_back(row);
+  }
   if (matches_ == 0) return;  // Not the table that the caller wants, which is the error to report.
   if (const auto row = data_above(cells_, header.row))
-    refuse("{}: this looks like data, but the header is below it, in row {}; move the header to the top",
-           place_of_row(origin(), cells_.row_number(*row)), cells_.row_number(header.row));
-  for (std::size_t row = 0; row < rows(); ++row) {
-    const auto first = cells_.view(cells_.filled(rows_[row]).front()).text;
-    if (columns_.contains(fold_heading(first)) && headings_in(cells_, rows_[row], wanted) > 1)
-      refuse("{}: a second header, which differs from that in row {}; give each table a file of its own",
-             place(row), cells_.row_number(header.row));
-  }
+    refuse(
+        "{}: this looks like data, but the header is below it, in row {}; move the header to the top, or "
+        "delete the rows above it",
+        place_of_row(origin(), cells_.row_number(*row)), cells_.row_number(header.row));
   for (std::size_t row = 0; separator() != 0 && row < rows(); ++row) {
     check_width(row, cells_.fields(header.row));
     check_quotes(row, cells_.fields(header.row));

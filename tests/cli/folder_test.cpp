@@ -107,7 +107,8 @@ TEST_CASE_METHOD(bench, "a spreadsheet that cannot be read is never passed over"
 }
 
 TEST_CASE_METHOD(bench, "reactions run by hand count as often as in the file that has most") {
-  write("plates/a.csv", "ligand,heat,yield\nXPhos,80,10\nXPhos,80,10\nXPhos,80,33.3\nSPhos,25,\n");
+  write("plates/a.csv",
+        "ligand,heat,yield,well volume\nXPhos,80,10\nXPhos,80,10\nXPhos,80,33.3\nSPhos,25,\n");
   write("plates/b.csv",
         "ligand,heat,yield\nXPhos,80,10\nXPhos,80,33.33\nXPhos,80,7\nSPhos,25,4\nSPhos,25,\n");
   CHECK(outcomes() == std::vector{4.0, 7.0, 10.0, 10.0, 33.33});
@@ -151,6 +152,8 @@ TEST_CASE_METHOD(bench, "a percentage among declared fractions is refused, unles
   configure("scale = { 1 = 100 }");
   write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,0.8\n1,A3,45\n");
   CHECK_THROWS_WITH(load(), mentions("row 4") && mentions("45 is none"));
+  write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,-3\n1,A3,0.2\n");
+  CHECK_THROWS_WITH(load(), mentions("row 3") && mentions("-3 is none"));
   write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,0.8\n1,A3,45%\n");
   CHECK(outcomes() == std::vector{50.0, 80.0, 45.0});
 }

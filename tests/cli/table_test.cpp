@@ -56,12 +56,20 @@ TEST_CASE("a CSV file as people save it gives the clean file's table") {
                "Screen 4, yield, by HPLC\nyield\n\nligand;yield\nNone;1,25E1\nNA;7\n",
                "Chemist,AB\nVolume,5\nligand,yield\nNone,12.5\nNA,7\n",
                "Volume,5,uL\nligand,yield,area\nNone,12.5,3\nNA,7,2\n",
+               "Operator,2027,1\nligand,yield,area\nNone,12.5,3\nNA,7,2\n",
+               "ligand,yield\nNone,12.5\nLigand,Yield (%)\nNA,7\n",
                "sep=;\nyield;notes;ligand\n12.5;\"a; \"\"b\"\"\nc\";None\n7;5\" tube;NA\n",
                "ligand,yield\nNone,12.5\nligand,yield\nNA,7\n", "ligand,yield\nNone,12.5,\nNA,7,\n");
   CAPTURE(bytes);
   const auto source = parse(bytes);
   CHECK(ligands(source) == strings{"None", "NA"});
   CHECK(yields(source) == std::vector{12.5, 7.0});
+}
+
+TEST_CASE("titles above a list of names are no names") {
+  CHECK(ligands(parse("For the Suzuki screen\nJanuary\nligand\nSPhos\nXPhos\n")) ==
+        strings{"SPhos", "XPhos"});
+  CHECK(ligands(parse("January\nligand\nSPhos\nXPhos\n")) == strings{"SPhos", "XPhos"});
 }
 
 TEST_CASE("names under a lone heading keep their commas") {
@@ -84,6 +92,7 @@ TEST_CASE("a faulty CSV file is refused with its place and cause") {
       {"A,K,1\nB,K,2\nligand,base,yield\n",
        "row 1: this looks like data, but the header is below it, in row 3"},
       {"Run 7\nA,K,1\nligand,base,yield\nB,K,2\n", "row 2: this looks like data"},
+      {"XPhos\nSPhos\nligand\ndppf\n", "row 1: this looks like data"},
       {"Amphos\ndppf\nligand\nXPhos\n", "row 1: this looks like data"},
       {"ligand,yield,area\nA,1,9\nligand,,yield\nB,8,2\n", "row 3: a second header"},
       {"ligand,yield\nA,\"1,234\"\n", "\"1,234\" is ambiguous"},
