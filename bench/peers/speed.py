@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,6 +63,16 @@ def measure(preset: str, area: str, name: str, share: Path | None = None) -> Row
     unit, against = found["label"].split("|")
     run = Run(seconds, usage.ru_maxrss / 1024, found)
     return Row(area, name.removesuffix("/real_time"), unit, against, run)
+
+
+def best_run(preset: str, area: str, name: str) -> Row | None:
+    """The fastest of three runs, or of fewer if they are slow."""
+    started = time.monotonic()
+    best = measure(preset, area, name)
+    for _ in range(2):
+        if best and time.monotonic() - started < 8 and (again := measure(preset, area, name)):
+            best = min(best, again, key=lambda row: row.native.seconds)
+    return best
 
 
 def run_peers(row: Row, name: str, reuse: bool) -> list["Timing"]:
@@ -118,8 +129,8 @@ def main() -> None:
             if not any(text in name for text in texts):
                 continue
             say(f"{area}/{name}")
-            if row := measure("release", area, name):
-                if area in portable and (plain := measure("portable", area, name)):
+            if row := best_run("release", area, name):
+                if area in portable and (plain := best_run("portable", area, name)):
                     row.portable = plain.native
                 rows.append((name, row))
     for name, row in rows:
