@@ -13,7 +13,7 @@ endfunction()
 
 add_subdirectory(neural)
 
-atl_add_test(core campaign_test.cpp forest_test.cpp search_test.cpp)
+atl_add_test(core campaign_test.cpp forest_test.cpp plate_test.cpp search_test.cpp)
 target_include_directories(test-core PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
 atl_add_test(process process_kernel_test.cpp ready_test.cpp)

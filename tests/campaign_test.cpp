@@ -2,34 +2,12 @@
 #include <atl/ready/shim.hpp>
 #include <atl/study/backtest.hpp>
 
-#include <map>
-#include <set>
-
 #include "catch.hpp"
-#include "simulated.hpp"
+#include "forest_campaign.hpp"
+
+using namespace fixture;
 
 namespace {
-
-const simulated::chemistry& lab() {
-  static const simulated::chemistry truth({12, 8, 6, 4}, atl::encoding::descriptors, 2);
-  return truth;
-}
-
-auto forest_campaign(const atl::campaign_options& options = {}, const atl::space& where = lab().space()) {
-  return atl::campaign(where, atl::strategy{atl::forest({.trees = 20}), atl::ucb{}}, options);
-}
-
-std::map<atl::level, std::size_t> wells_by_level(atl::reaction_span wells, std::size_t f) {
-  std::map<atl::level, std::size_t> counts;
-  for (const auto row : wells) ++counts[row[f]];
-  return counts;
-}
-
-std::size_t distinct_wells(atl::reaction_span wells) {
-  std::set<atl::reaction> seen;
-  for (const auto row : wells) seen.emplace(row.begin(), row.end());
-  return seen.size();
-}
 
 bool same_tree(atl::tree_view a, atl::tree_view b) {
   return std::ranges::equal(a.nodes, b.nodes) && std::ranges::equal(a.leaves, b.leaves);
@@ -214,50 +192,13 @@ TEST_CASE("levels can be added and retired after fitting") {
   CHECK(wells_by_level(loop.ask(24), 1).contains(favourite));
 }
 
-TEST_CASE("a plate keeps to its limits, shares and controls") {
-  const auto seed = GENERATE(range(0U, 8U));
-  auto loop = forest_campaign({.seed = seed});
-  if (seed > 0) loop.tell(lab().sample(std::size_t{6} * seed, 5, seed));
-  loop.exclude({{{0, {0, 1, 2, 3, 4, 5}}, {3, {seed % 4}}}});
-  const atl::reaction_list control{{7, 7, 5, 2}};
-  const auto open = loop.remaining();
-  const auto all_open = [&](const atl::plate& wells) {
-    return std::all_of(wells.begin(), wells.end(), [&](atl::reaction_view row) { return open.admits(row); });
-  };
-
-  auto wells = loop.preview(47, {.limits = {{{"factor0", 3}, {"factor3", 1}}}, .fixed = control});
-  CHECK(all_open(wells));
-  wells.reactions.append(control);
-  CHECK(distinct_wells(wells) == 48);
-  CHECK(wells_by_level(wells, 0).size() <= 3);
-  CHECK(wells_by_level(wells, 3).size() == 1);
-
-  wells = loop.preview(48, {.limits = {{{"factor0", 4}}, "factor1"}});
-  CHECK(all_open(wells));
-  CHECK(distinct_wells(wells) == 48);
-  CHECK(wells_by_level(wells, 0).size() <= 4);
-  for (const auto& [value, count] : wells_by_level(wells, 1)) CHECK(count == 6);
-
-  CHECK_THROWS_WITH(loop.ask(24, {.limits = {{{"factor0", 1}, {"factor1", 1}, {"factor3", 2}}}}),
-                    mentions("leaves room for 12"));
-  CHECK_THROWS_WITH(loop.ask(4, {.limits = {{{"factor3", 1}}}, .fixed = {{0, 0, 0, 0}, {0, 0, 0, 1}}}),
-                    mentions("control wells alone use 2"));
-  CHECK(loop.ask(3, {.fixed = control}).size() == 3);
-  CHECK(loop.pending().size() == 4);
-}
-
-TEST_CASE("limits and bans together starve no level of per") {
+TEST_CASE("a correction goes to the earliest plate, or the one named, whatever the order of telling") {
+  const atl::reaction_list control{{0, 0, 0, 0}};
   auto loop = forest_campaign();
-  const auto good = [](atl::reaction_view row) { return row[3] == 0 ? 0.0 : 50.0; };
-  loop.exclude({{{1, {0}}, {3, {1, 2, 3}}}});
-  for (int plate = 0; plate < 10; ++plate) {
-    const auto wells = loop.ask(24, {.limits = {{{"factor3", 1}}, "factor1"}});
-    std::vector<double> outcomes;
-    for (const auto row : wells) outcomes.push_back(good(row));
-    loop.tell(wells, outcomes);
-  }
-  const auto wells = wells_by_level(loop.results().reactions(), 1);
-  CHECK(wells.at(0) * 5 >= wells.at(1) * 2);
+  for (const atl::batch_number plate : {3U, 1U, 2U}) loop.tell(atl::plate{plate, control}, {0.0});
+  loop.correct(control[0], 0, 10);
+  loop.correct(control[0], 0, 30, 3);
+  CHECK(loop.results().canonical().outcomes() == std::vector{10.0, 0.0, 30.0});
 }
 
 TEST_CASE("exhaustive picks what top_k picks, and never searches") {
@@ -271,14 +212,6 @@ TEST_CASE("exhaustive picks what top_k picks, and never searches") {
   const auto wells = picks(atl::exhaustive{}, 0);
   CHECK(wells.proven);
   CHECK((wells.reactions == picks(atl::top_k{}, 1).reactions));
-}
-
-TEST_CASE("a plate tries the levels that no well has had") {
-  auto loop = forest_campaign();
-  loop.tell(lab().sample(3));
-  auto wells = loop.ask(24).reactions;
-  wells.append(loop.results().reactions());
-  for (std::size_t f = 0; f < 4; ++f) CHECK(wells_by_level(wells, f).size() == loop.space()[f].size());
 }
 
 TEST_CASE("the update rules are those of Shim et al.") {
@@ -324,30 +257,4 @@ TEST_CASE("the update rules are those of Shim et al.") {
     loop.tell(row, {1});
     CHECK(loop.predict(row)[0].mean == Approx(5.0 / 6));
   }
-}
-
-namespace {
-
-struct budget_meter {
-  double* seconds;
-
-  template <class Model, class Acquisition>
-  [[nodiscard]] atl::selection select(const Model& fitted, const Acquisition& scorer,
-                                      const atl::batch_request& request) const {
-    *seconds += request.search.scan_budget + request.search.proof_budget;
-    return atl::top_k().select(fitted, scorer, request);
-  }
-};
-
-}  // namespace
-
-TEST_CASE("the levels of per share one search budget") {
-  double seconds = 0;
-  atl::campaign loop(lab().space(),
-                     atl::strategy{atl::forest({.trees = 20}), atl::ucb{}, budget_meter{&seconds}},
-                     {.search = {.scan_budget = 1, .proof_budget = 2}});
-  loop.tell(lab().run(loop.remaining().sample(30, 1)));
-  const auto wells = loop.ask(12, {.limits = {.per = "factor0"}});
-  CHECK(wells_by_level(wells.reactions, 0).size() == 12);
-  CHECK(seconds == Approx(3));
 }

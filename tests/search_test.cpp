@@ -70,6 +70,16 @@ TEST_CASE("a pool counts, lists and samples what a plain filter of the product l
   CHECK(candidates.sample(30, seed).size() == std::min<std::size_t>(30, expected.size()));
 }
 
+TEST_CASE("a dead end in the last factor is found once, not under each of 1e12 prefixes") {
+  atl::product_space where(plain_factors(std::vector<std::size_t>(7, 100)));
+  for (atl::level value = 0; value < 2; ++value) {
+    for (std::size_t f = 0; f < 6; f += 2) where.exclude({{{f, {value}}, {f + 1, {value}}}});
+  }
+  where.exclude({{"factor6", "level0"}});
+  CHECK(atl::pool(where).restricted(6, {0}).count_up_to(1) == 0);
+  CHECK(atl::pool(where).restricted(6, {0, 1}).count_up_to(5) == 5);
+}
+
 TEST_CASE("a product of 1e12 is counted, sampled and constrained without being built") {
   atl::product_space where(plain_factors({100, 100, 100, 100, 100, 100}));
   CHECK(atl::pool(where).count() == 1'000'000'000'000);

@@ -164,17 +164,24 @@ class campaign {
     if (number && *number != unplanned) records_.last_batch = std::max(records_.last_batch, *number);
   }
 
-  /// Replaces the outcome `told` of a reaction, as if `corrected` had been told in its place.
-  void correct(reaction_view row, double told, double corrected) {
-    std::size_t index = 0;
-    bool found = false;
-    observations fixed = records_.results.transformed([&](result& each) {
-      if (same_reaction(records_.results.reactions()[index++], row) && each.source == 0 &&
-          each.outcome == told && !std::exchange(found, true))
-        each.outcome = corrected;
+  /// Replaces the outcome `told` of a reaction, as if `corrected` had been told in its place: in batch
+  /// `number`, or else in the earliest that has it.
+  void correct(reaction_view row, double told, double corrected, std::optional<batch_number> number = {}) {
+    const observations& all = records_.results;
+    const result* wrong = nullptr;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const result& each = all[i];
+      if (each.source != 0 || each.outcome != told || each.batch != number.value_or(each.batch) ||
+          !same_reaction(all.reactions()[i], row))
+        continue;
+      if (!wrong || std::pair(each.batch, each.weight) < std::pair(wrong->batch, wrong->weight))
+        wrong = &each;
+    }
+    if (!wrong) throw input_error("there is no such result to correct for " + space().describe(row));
+    const result* next = all.results().data();
+    records_.results = all.transformed([&](result& each) {
+      if (next++ == wrong) each.outcome = corrected;
     });
-    if (!found) throw input_error("there is no such result to correct for " + space().describe(row));
-    records_.results = std::move(fixed);
     outdate();
   }
 

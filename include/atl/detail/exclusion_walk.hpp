@@ -145,7 +145,13 @@ class exclusion_walk {
 
   template <class Visit>
   bool visit_from(std::size_t depth, const rule_set& alive, std::uint64_t seed, reaction& row, Visit& visit) {
-    if (depth == order_.size()) return visit(reaction_view(row));
+    if (depth == order_.size()) {
+      ++visited_;
+      return visit(reaction_view(row));
+    }
+    const auto known = known_[depth].find(alive);
+    if (known != known_[depth].end() && known->second == 0) return true;
+    const std::uint64_t before = visited_;
     const level_set& set = levels_[order_[depth]];
     const auto banned = banned_levels(alive, depth);
     rule_set left;
@@ -155,6 +161,8 @@ class exclusion_walk {
       narrow(alive, depth, value, left);
       if (!visit_from(depth + 1, left, derive_seed(seed, value), row, visit)) return false;
     }
+    // The same rules would lead to this dead end under every other prefix.
+    if (visited_ == before) known_[depth][alive] = 0;
     return true;
   }
 
@@ -162,8 +170,9 @@ class exclusion_walk {
   const std::vector<exclusion>& rules_;
   std::vector<std::size_t> order_;
   std::vector<std::size_t> last_depth_;
-  std::vector<std::map<rule_set, std::uint64_t>> known_;
+  std::vector<std::map<rule_set, std::uint64_t>> known_;  // by depth: the completions that rules leave
   std::uint64_t work_ = 0;
+  std::uint64_t visited_ = 0;
 };
 
 }  // namespace atl::detail

@@ -12,7 +12,7 @@ struct plate_order {
   const plate_limits& limits;
   reaction_span fixed;                        // wells already on the plate
   reaction_span history;                      // run or pending
-  std::vector<std::vector<level>> newcomers;  // by factor: levels that are owed a well
+  std::vector<std::vector<level>> newcomers;  // by factor: levels that are owed a well, ascending
   std::uint64_t seed;
 };
 
@@ -31,8 +31,7 @@ class plate_planner {
     if (std::ranges::all_of(factors, [&](const auto& each) { return obeys(draft.reactions, each); }))
       return draft;
     const auto weights = weigh(draft.reactions, candidates);
-    for (auto& each : factors)
-      rank_levels(each, candidates.levels()[each.index], draft.reactions, weights, candidates.space());
+    for (auto& each : factors) rank_levels(each, candidates, draft.reactions, weights);
     reaction_list anchors(draft.reactions.view().slice(0, 16));
     anchors.append(candidates.sample(64, order_.seed));
     return fill(within_limits(candidates, factors, draft.reactions.size(), anchors));
@@ -81,32 +80,40 @@ class plate_planner {
 
   // After the fixed levels: the newcomers, leaving one place open, then those with most weight in the draft.
   // The levels of `per` take turns instead.
-  [[gnu::cold]] void rank_levels(limited_factor& each, const level_set& set, reaction_span draft,
-                                 std::span<const double> weights, const space& where) const {
+  [[gnu::cold]] void rank_levels(limited_factor& each, const pool& candidates, reaction_span draft,
+                                 std::span<const double> weights) const {
+    const level_set& set = candidates.levels()[each.index];
     std::vector<double> demand(set.size());
     for (std::size_t i = 0; i < draft.size(); ++i) {
       const level value = draft[i][each.index];
       if (set.contains(value)) demand[set.position_of(value)] += weights[i];
     }
-    if (order_.limits.per == where[each.index].name()) {
+    if (order_.limits.per == candidates.space()[each.index].name()) {
       const auto past = uses_within(set, order_.history, each.index);
       for (std::size_t i = 0; i < set.size(); ++i) demand[i] -= static_cast<double>(past[i]);
     }
-    std::vector<level> rest;
-    for (const std::size_t i : sorted_order(set.size(), [&](std::size_t a, std::size_t b) {
-           if (demand[a] != demand[b]) return demand[a] > demand[b];
-           return derive_seed(order_.seed, set[a]) > derive_seed(order_.seed, set[b]);
-         })) {
-      if (std::ranges::count(each.ranking, set[i]) == 0) rest.push_back(set[i]);
-    }
+    const auto by_demand = sorted_order(set.size(), [&](std::size_t a, std::size_t b) {
+      if (demand[a] != demand[b]) return demand[a] > demand[b];
+      return derive_seed(order_.seed, set[a]) > derive_seed(order_.seed, set[b]);
+    });
     std::size_t places = each.most - std::min(each.most, each.fixed + 1);
     std::vector<level> later;
-    for (const level value : rest) {
-      const bool owed = places > 0 && std::ranges::count(order_.newcomers[each.index], value) > 0;
+    for (const std::size_t i : by_demand) {
+      const level value = set[i];
+      if (std::ranges::count(each.ranking, value) > 0) continue;
+      const bool owed = places > 0 && is_newcomer(each.index, value);
+      // A level that is banned or used up must not hold a place.
+      if ((owed || later.size() < each.most) &&
+          candidates.restricted(each.index, {value}).count_up_to(1) == 0)
+        continue;
       (owed ? each.ranking : later).push_back(value);
       places -= owed ? 1 : 0;
     }
     each.ranking.insert(each.ranking.end(), later.begin(), later.end());
+  }
+
+  [[nodiscard]] bool is_newcomer(std::size_t f, level value) const {
+    return std::ranges::binary_search(order_.newcomers[f], value);
   }
 
   void add(selection& plate, const pool& candidates, std::size_t count, double share = 1) const {
@@ -187,6 +194,7 @@ class plate_planner {
     const auto past = uses_within(set, order_.history, f);
     auto turns = sorted_order(set.size(), [&](std::size_t a, std::size_t b) {
       if (past[a] != past[b]) return past[a] < past[b];
+      if (is_newcomer(f, set[a]) != is_newcomer(f, set[b])) return is_newcomer(f, set[a]);
       return derive_seed(order_.seed, set[a]) < derive_seed(order_.seed, set[b]);
     });
     std::vector<std::size_t> room(set.size());

@@ -1,0 +1,105 @@
+// Plate limits, shares and the wells that new levels are owed.
+
+#include "catch.hpp"
+#include "forest_campaign.hpp"
+
+using namespace fixture;
+
+TEST_CASE("a plate keeps to its limits, shares and controls") {
+  const auto seed = GENERATE(range(0U, 8U));
+  auto loop = forest_campaign({.seed = seed});
+  if (seed > 0) loop.tell(lab().sample(std::size_t{6} * seed, 5, seed));
+  loop.exclude({{{0, {0, 1, 2, 3, 4, 5}}, {3, {seed % 4}}}});
+  const atl::reaction_list control{{7, 7, 5, 2}};
+  const auto open = loop.remaining();
+  const auto all_open = [&](const atl::plate& wells) {
+    return std::all_of(wells.begin(), wells.end(), [&](atl::reaction_view row) { return open.admits(row); });
+  };
+
+  auto wells = loop.preview(47, {.limits = {{{"factor0", 3}, {"factor3", 1}}}, .fixed = control});
+  CHECK(all_open(wells));
+  wells.reactions.append(control);
+  CHECK(distinct_wells(wells) == 48);
+  CHECK(wells_by_level(wells, 0).size() <= 3);
+  CHECK(wells_by_level(wells, 3).size() == 1);
+
+  wells = loop.preview(48, {.limits = {{{"factor0", 4}}, "factor1"}});
+  CHECK(all_open(wells));
+  CHECK(distinct_wells(wells) == 48);
+  CHECK(wells_by_level(wells, 0).size() <= 4);
+  for (const auto& [value, count] : wells_by_level(wells, 1)) CHECK(count == 6);
+
+  CHECK_THROWS_WITH(loop.ask(24, {.limits = {{{"factor0", 1}, {"factor1", 1}, {"factor3", 2}}}}),
+                    mentions("leaves room for 12"));
+  CHECK_THROWS_WITH(loop.ask(4, {.limits = {{{"factor3", 1}}}, .fixed = {{0, 0, 0, 0}, {0, 0, 0, 1}}}),
+                    mentions("control wells alone use 2"));
+  CHECK(loop.ask(3, {.fixed = control}).size() == 3);
+  CHECK(loop.pending().size() == 4);
+}
+
+TEST_CASE("limits and bans together starve no level of per") {
+  auto loop = forest_campaign();
+  const auto good = [](atl::reaction_view row) { return row[3] == 0 ? 0.0 : 50.0; };
+  loop.exclude({{{1, {0}}, {3, {1, 2, 3}}}});
+  for (int plate = 0; plate < 10; ++plate) {
+    const auto wells = loop.ask(24, {.limits = {{{"factor3", 1}}, "factor1"}});
+    std::vector<double> outcomes;
+    for (const auto row : wells) outcomes.push_back(good(row));
+    loop.tell(wells, outcomes);
+  }
+  const auto wells = wells_by_level(loop.results().reactions(), 1);
+  CHECK(wells.at(0) * 5 >= wells.at(1) * 2);
+}
+
+TEST_CASE("a level of per with no candidates holds no place on the plate") {
+  auto loop = forest_campaign();
+  loop.exclude({{{3, {0}}}});
+  for (int plate = 0; plate < 3; ++plate) {
+    const auto wells = wells_by_level(loop.ask(24, {.limits = {{{"factor3", 2}}, "factor3"}}), 3);
+    CHECK(wells.size() == 2);
+    CHECK(wells.begin()->second == 12);
+  }
+}
+
+TEST_CASE("a level added to per goes before the others that are untried") {
+  const atl::space many = simulated::chemistry({96, 4}, atl::encoding::one_hot, 0).space();
+  atl::campaign loop(many, atl::strategy{atl::forest{}, atl::ucb{}}, {.seed = GENERATE(range(0U, 4U))});
+  const atl::ask_options shared{.limits = {.per = "factor0"}};
+  loop.ask(24, shared);
+  const atl::level added = loop.add_level("factor0", "new");
+  CHECK(wells_by_level(loop.ask(24, shared), 0).contains(added));
+}
+
+TEST_CASE("a plate tries the levels that no well has had") {
+  auto loop = forest_campaign();
+  loop.tell(lab().sample(3));
+  auto wells = loop.ask(24).reactions;
+  wells.append(loop.results().reactions());
+  for (std::size_t f = 0; f < 4; ++f) CHECK(wells_by_level(wells, f).size() == loop.space()[f].size());
+}
+
+namespace {
+
+struct budget_meter {
+  double* seconds;
+
+  template <class Model, class Acquisition>
+  [[nodiscard]] atl::selection select(const Model& fitted, const Acquisition& scorer,
+                                      const atl::batch_request& request) const {
+    *seconds += request.search.scan_budget + request.search.proof_budget;
+    return atl::top_k().select(fitted, scorer, request);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("the levels of per share one search budget") {
+  double seconds = 0;
+  atl::campaign loop(lab().space(),
+                     atl::strategy{atl::forest({.trees = 20}), atl::ucb{}, budget_meter{&seconds}},
+                     {.search = {.scan_budget = 1, .proof_budget = 2}});
+  loop.tell(lab().run(loop.remaining().sample(30, 1)));
+  const auto wells = loop.ask(12, {.limits = {.per = "factor0"}});
+  CHECK(wells_by_level(wells.reactions, 0).size() == 12);
+  CHECK(seconds == Approx(3));
+}
