@@ -179,7 +179,8 @@ TEST_CASE("the gradient of the evidence matches finite differences", "[process]"
     const double point = parameters[i].get();
     const auto at = [&](double change) {
       parameters[i].set(point + change);
-      const double value = plain::posterior(where, state, data, {}).log_evidence;
+      const double value =
+          plain::posterior(where, state, data, data.reactions().view().slice(0, 1)).log_evidence;
       parameters[i].set(point);
       return value;
     };
