@@ -57,14 +57,14 @@ double highest_outcome(std::span<const plate_sheet> sheets) {
       settled.empty() ? "" : ", in place of the present scale", settled + key);
 }
 
-/// For outcomes that are declared to be fractions, but pass 2. If another file has the plate's fractions,
-/// these may well be a mended copy.
-void refuse_mixture(const outcome_group& group, bool may_be_mended) {
+/// For outcomes that are declared to be fractions, but pass 2. They may be a mended copy, so a low one is in
+/// doubt only if no file gives its well as a fraction.
+void refuse_mixture(const outcome_group& group, const std::set<plate_well>& fractions) {
   const auto value = [](const plate_row* row) { return std::abs(row->result.outcome.value); };
-  const auto low =
-      std::ranges::count_if(group.rows, [](double each) { return each > 0 && each <= 1; }, value);
-  const auto high = std::ranges::count_if(group.rows, [](double each) { return each > 1; }, value);
-  if (low <= (may_be_mended ? high : 0)) return;
+  const auto in_doubt = [&](const plate_row* row) {
+    return value(row) > 0 && value(row) <= 1 && !(row->where && fractions.contains(*row->where));
+  };
+  if (std::ranges::none_of(group.rows, in_doubt)) return;
   const auto* const largest = std::ranges::max(group.rows, {}, value);
   refuse(
       "{0}: scale in campaign.toml says that these outcomes are fractions, but {1} is none. Write it as a "
@@ -86,16 +86,20 @@ void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
   };
   // An early copy of a plate, saved with only a few poor wells typed in, repeats what the later one says.
   std::set<std::pair<plate_well, double>> confirmed;
-  for (const auto& group : groups)
-    if (group.plate && is_percentages(group))
-      for (const auto* row : group.rows) confirmed.emplace(*row->where, row->result.outcome.value);
+  std::set<plate_well> fractions;
   for (const auto& group : groups) {
-    if (factor_for(group, scale) != 100 || !is_percentages(group)) continue;
-    const auto is_fractions_of_it = [&](const outcome_group& other) {
-      return group.plate && other.plate == group.plate && !is_percentages(other);
-    };
-    refuse_mixture(group, std::ranges::any_of(groups, is_fractions_of_it));
+    if (!group.plate) continue;
+    const bool percentages = is_percentages(group);
+    for (const auto* row : group.rows) {
+      if (percentages) {
+        confirmed.emplace(*row->where, row->result.outcome.value);
+      } else {
+        fractions.insert(*row->where);
+      }
+    }
   }
+  for (const auto& group : groups)
+    if (factor_for(group, scale) == 100 && is_percentages(group)) refuse_mixture(group, fractions);
   std::erase_if(groups, is_percentages);
   for (auto& group : groups)
     std::erase_if(group.rows, [&](const plate_row* row) {

@@ -80,8 +80,7 @@ void refuse_other_availability(const table& source) {
     const auto heading = fold_heading(source.headings()[column]);
     if (!heading.starts_with("ava") && heading != "instock") continue;
     for (std::size_t row = 0; row < source.rows(); ++row) {
-      const auto value = source.at(row, column);
-      if (!number_reader::is_number(value) && says_no(value.text))
+      if (says_no(source.at(row, column).text))
         refuse(R"({}: to retire this reagent, call the column "available"; otherwise give it another name)",
                source.place(row, column));
     }

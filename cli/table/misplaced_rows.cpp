@@ -1,6 +1,7 @@
 #include "table/misplaced_rows.hpp"
 
 #include <algorithm>
+#include <compare>
 #include <map>
 
 #include "table/number.hpp"
@@ -55,8 +56,7 @@ bool recurs_below(const grid& cells, std::size_t row, std::size_t header) {
   return false;
 }
 
-/// Whether all rows, the header among them, are sorted by its first column, and none above it reads as a
-/// phrase.
+/// Whether the first column is a sorted list of names with the heading among them, and no phrase above it.
 bool is_sorted_in(const grid& cells, std::size_t header) {
   const auto key = [&](std::size_t row) { return cells.at(row, cells.filled(header)[0].column).text; };
   bool rises = true, falls = true;
@@ -64,9 +64,10 @@ bool is_sorted_in(const grid& cells, std::size_t header) {
   for (std::size_t row = 0; row < cells.rows() && (rises || falls); ++row) {
     auto& spaces = row < header ? spaces_above : spaces_below;
     spaces = std::max(spaces, std::ranges::count(key(row), ' '));
-    const auto step = fold(key(row)) <=> fold(key(row - (row > 0 ? 1 : 0)));
-    rises = rises && step >= 0;
-    falls = falls && step <= 0;
+    if (row == 0) continue;
+    const auto step = fold(key(row)) <=> fold(key(row - 1));
+    rises = rises && std::is_gt(step);
+    falls = falls && std::is_lt(step);
   }
   return (rises || falls) && spaces_above <= spaces_below;
 }

@@ -156,6 +156,8 @@ TEST_CASE_METHOD(bench, "a percentage among declared fractions is refused, unles
   CHECK_THROWS_WITH(load(), mentions("row 3") && mentions("-3 is none"));
   write("plates/hplc.csv", "plate,well,yield\n1,A1,0.5\n1,A2,0.8\n1,A3,45%\n");
   CHECK(outcomes() == std::vector{50.0, 80.0, 45.0});
+  write("plates/late.csv", "plate,well,ligand,heat,yield\n1,B1,XPhos,1,0.8\n1,B2,XPhos,2,70\n");
+  CHECK_THROWS_WITH(load(), mentions("late.csv, row 3"));
 }
 
 TEST_CASE_METHOD(bench, "a no under a heading that is nearly available is never passed over") {

@@ -69,6 +69,7 @@ TEST_CASE("a CSV file as people save it gives the clean file's table") {
 TEST_CASE("titles above a list of names are no names") {
   CHECK(ligands(parse("For the Suzuki screen\nJanuary\nligand\nSPhos\nXPhos\n")) ==
         strings{"SPhos", "XPhos"});
+  CHECK(ligands(parse("Chemist,AB\nligand,base\nSPhos,K\nSPhos,Na\n")) == strings{"SPhos", "SPhos"});
   CHECK(ligands(parse("January\nligand\nSPhos\nXPhos\n")) == strings{"SPhos", "XPhos"});
 }
 
