@@ -94,7 +94,7 @@ space space_of(const settings& config, const reaction_list& candidates, std::spa
   reaction_list listed;
   for (const auto levels : candidates.sorted()) {
     const auto row = finished.renumber(levels);
-    if (listed.empty() || !std::ranges::equal(row, listed[listed.size() - 1])) listed.push_back(row);
+    if (listed.empty() || !same_reaction(row, listed[listed.size() - 1])) listed.push_back(row);
   }
   auto built =
       listed.empty() ? space(product_space(finished.factors)) : space(listed_space(finished.factors, listed));

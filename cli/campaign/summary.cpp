@@ -97,7 +97,8 @@ campaign_summary summarize_campaign(const campaign_folder& folder, const campaig
   found.remaining = loop.remaining().size();
   const auto per = next_plate(folder, run).limits.per;
   found.best = best_conditions(loop, per ? 3 : 5, per, run);
-  for (auto& each : found.best) each.predicted.mean = std::min(each.predicted.mean, folder.ceiling());
+  const double ceiling = folder.ceiling();
+  for (auto& each : found.best) each.predicted.mean = std::min(each.predicted.mean, ceiling);
   found.last_plate = check_last_plate(loop, run);
   found.sources = judge_sources(loop, run);
   advise(found, folder, loop, run);

@@ -34,7 +34,7 @@ extent likely_range(const findings& found, const prediction& predicted) {
   const double floor = found.binary                                     ? found.range.low
                        : !found.results.empty() && found.range.low >= 0 ? 0
                                                                         : -HUGE_VAL;
-  const double ceiling = found.binary ? found.range.high : found.folder.ceiling();
+  const double ceiling = found.binary ? found.range.high : found.ceiling;
   return {std::clamp(floor, mean - half, mean), std::clamp(ceiling, mean, mean + half)};
 }
 

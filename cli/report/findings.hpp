@@ -18,7 +18,8 @@ struct findings {
   execution run;
   campaign_summary summary;
   observations results;
-  extent range;               ///< Of this screen's outcomes.
+  extent range;  ///< Of this screen's outcomes.
+  double ceiling = folder.ceiling();
   double spread = 0;          ///< It sets the digits of an estimate.
   bool binary = false;        ///< Whether the outcomes are two classes, and both occur.
   std::optional<double> hit;  ///< As set; or the better class; or, for the goal "hits", the best 5%.

@@ -69,9 +69,9 @@ bool says_no(std::string_view text) {
 bool read_available(const table& source, std::size_t row, std::size_t column) {
   static const std::set<std::string> yes{"", "yes", "y", "true", "1"};
   const auto word = source.text(row, column);
-  if (!yes.contains(fold(word)) && !says_no(word))
-    refuse("{}: {} is neither yes nor no", source.place(row, column), in_quotes(word));
-  return !says_no(word);
+  if (yes.contains(fold(word))) return true;
+  if (!says_no(word)) refuse("{}: {} is neither yes nor no", source.place(row, column), in_quotes(word));
+  return false;
 }
 
 /// A "no" under "availability" or "in stock" would otherwise retire nothing.

@@ -165,7 +165,7 @@ std::vector<std::size_t> canonical_order(const observations& found) {
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
     const auto x = found.reactions()[a], y = found.reactions()[b];
-    if (!std::ranges::equal(x, y)) return precedes(x, y);
+    if (!same_reaction(x, y)) return precedes(x, y);
     return std::pair(found[a].outcome, a) < std::pair(found[b].outcome, b);
   });
   return order;

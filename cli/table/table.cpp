@@ -190,6 +190,7 @@ std::string table::place(std::size_t row, std::size_t column) const {
 }
 
 char find_separator(std::string_view bytes, std::span<const std::string> expected) {
+  const auto wanted = folded(expected);
   char best = ',';
   header_guess best_header;
   for (const char separator : {',', ';', '\t'}) {
@@ -200,7 +201,7 @@ char find_separator(std::string_view bytes, std::span<const std::string> expecte
       // The rows before the fault are enough to judge by. If this separator wins, the full pass reports it.
       if (top.rows() == 0) continue;
     }
-    const auto header = find_header(top, folded(expected));
+    const auto header = find_header(top, wanted);
     if (!header.beats(best_header)) continue;
     best_header = header;
     best = top.fields(header.row) == 1 ? '\n' : separator;

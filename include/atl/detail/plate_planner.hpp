@@ -200,20 +200,20 @@ class plate_planner {
     std::vector<std::size_t> room(set.size());
     std::vector<std::size_t> shares(set.size());
     std::size_t left = order_.count - plate.reactions.size();
-    std::size_t sharing = 0;
     for (std::size_t wells = 0, open = 1; left > 0 && open > 0; ++wells) {
       open = 0;
       for (const std::size_t i : turns) {
         if (left > 0 && seated[i] == wells) room[i] = candidates.restricted(f, {set[i]}).count_up_to(left);
         const bool takes = left > 0 && shares[i] < room[i];
         if (takes) {
-          sharing += shares[i]++ == 0 ? 1U : 0U;
+          ++shares[i];
           --left;
         }
         if (takes || seated[i] > wells) turns[open++] = i;
       }
       turns.resize(open);
     }
+    const auto sharing = std::ssize(shares) - std::ranges::count(shares, 0U);
     for (std::size_t i = 0; i < set.size(); ++i) {
       if (shares[i] > 0)
         add(plate, candidates.restricted(f, {set[i]}), shares[i], 1 / static_cast<double>(sharing));

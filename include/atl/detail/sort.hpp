@@ -9,28 +9,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 namespace atl::detail {
 
-using position_order = function_ref<bool(std::size_t, std::size_t)>;
-
-// Sorts ascending positions by `before`; ties keep their order.
-inline void sort_positions(std::size_t* first, std::size_t* last, position_order before) {
+// The positions below `count` in the order of `before`; ties keep theirs.
+inline std::vector<std::size_t> sorted_order(std::size_t count,
+                                             function_ref<bool(std::size_t, std::size_t)> before) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), std::size_t{0});
   const auto strictly = [before](std::size_t a, std::size_t b) {
     return a < b ? !before(b, a) : before(a, b);
   };
-  if (!std::is_sorted(first, last, before)) std::sort(first, last, strictly);
-}
-
-// The positions below `count` in the order of `before`; ties keep theirs.
-inline std::vector<std::size_t> sorted_order(std::size_t count, position_order before) {
-  std::vector<std::size_t> order(count);
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  sort_positions(order.data(), order.data() + count, before);
+  if (!std::is_sorted(order.begin(), order.end(), before)) std::sort(order.begin(), order.end(), strictly);
   return order;
 }
 

@@ -149,10 +149,8 @@ namespace detail {
 /// For each row of `packed`, how many earlier rows equal it.
 inline std::vector<std::size_t> earlier_copies(const std::vector<std::uint64_t>& packed, std::size_t words) {
   const auto row = [&](std::size_t i) { return std::span(packed).subspan(i * words, words); };
-  std::vector<std::size_t> order(packed.size() / words);
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    return std::ranges::equal(row(a), row(b)) ? a < b : std::ranges::lexicographical_compare(row(a), row(b));
+  const auto order = atl::detail::sorted_order(packed.size() / words, [&](std::size_t a, std::size_t b) {
+    return std::ranges::lexicographical_compare(row(a), row(b));
   });
   std::vector<std::size_t> copies(order.size());
   for (std::size_t i = 1; i < order.size(); ++i) {

@@ -15,9 +15,9 @@ namespace atl {
 class level_set {
  public:
   /// The levels below `size`, less the distinct, ascending `missing`.
-  explicit level_set(std::size_t size = 0, std::span<const level> missing = {}) {
-    if (missing.empty()) {
-      whole_ = size_ = size;
+  explicit level_set(std::size_t size = 0, std::span<const level> missing = {}) : whole_(missing.empty()) {
+    if (whole_) {
+      size_ = size;
       return;
     }
     const level* next = missing.data();
@@ -39,19 +39,19 @@ class level_set {
 
   /// The level at `position`.
   level operator[](std::size_t position) const {
-    if (whole_ != 0) return static_cast<level>(position);
+    if (whole_) return static_cast<level>(position);
     return position < low_count() ? low_[position] : high_[position - low_count()];
   }
 
   /// Whether `value` is in the set.
   [[nodiscard]] bool contains(level value) const {
-    if (whole_ != 0) return value < whole_;
+    if (whole_) return value < size_;
     return value < 64 ? (low_bits_ >> value & 1) != 0 : std::binary_search(high_.begin(), high_.end(), value);
   }
 
   /// The position of `value`, which must be in the set.
   [[nodiscard]] std::size_t position_of(level value) const {
-    if (whole_ != 0) return value;
+    if (whole_) return value;
     if (value < 64) return static_cast<std::size_t>(std::popcount(low_bits_ & ~(~std::uint64_t{0} << value)));
     return low_count() +
            static_cast<std::size_t>(std::lower_bound(high_.begin(), high_.end(), value) - high_.begin());
@@ -71,7 +71,7 @@ class level_set {
   }
 
   std::size_t size_ = 0;
-  std::size_t whole_ = 0;  // the size, if no level is missing and none is stored
+  bool whole_ = false;  // no level is missing, so none is stored
   // Levels below 64, which is all of most factors, need no allocation.
   std::uint64_t low_bits_ = 0;
   std::array<std::uint8_t, 64> low_{};

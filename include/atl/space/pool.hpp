@@ -152,16 +152,13 @@ class pool {
       }
     }
     for (std::size_t f = 0; f < levels_.size(); ++f) {
-      const level_set& set = levels_[f];
-      for (std::size_t row = 0, last = set.size() < (*space_)[f].size() ? rows.size() : 0; row < last; ++row)
-        kept[row] &= set.contains(rows[row][f]) ? 1U : 0U;
+      if (levels_[f].size() == (*space_)[f].size()) continue;
+      for (std::size_t row = 0; row < rows.size(); ++row)
+        kept[row] &= levels_[f].contains(rows[row][f]) ? 1U : 0U;
     }
-    const bool has_bans = !space_->exclusions().empty();
     std::size_t count = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      const std::size_t keep = has_bans && space_->bans(rows[row]) ? 0 : kept[row];
-      kept[count] = row;
-      count += keep;
+      if (kept[row] != 0 && !space_->bans(rows[row])) kept[count++] = row;
     }
     listed_ = rows.select({kept.data(), count});
   }

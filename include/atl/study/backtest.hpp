@@ -80,18 +80,14 @@ namespace detail {
 class replayer {
  public:
   replayer(const screen& finished, const backtest_options& options)
-      : screen_(finished),
-        options_(options),
-        space_(finished.factors, finished.rows.reactions()),
-        order_(finished.rows.size()) {
+      : screen_(finished), options_(options), space_(finished.factors, finished.rows.reactions()) {
     require(!finished.rows.empty(), "backtest: the screen has no rows");
     require(options.batch >= 1, "backtest: batch must be at least 1");
     require(options.repeats >= 1, "backtest: repeats must be at least 1");
     require(options.initial + options.rounds >= 1, "backtest: initial and rounds cannot both be 0");
     require(std::isfinite(options.hit.value_or(0)), "backtest: hit must be finite");
-    std::iota(order_.begin(), order_.end(), std::size_t{0});
     const auto& rows = finished.rows;
-    detail::stable_sort(order_, [&](std::size_t a, std::size_t b) {
+    order_ = sorted_order(rows.size(), [&](std::size_t a, std::size_t b) {
       if (same_reaction(rows.reactions()[a], rows.reactions()[b]))
         return finished.minimize ? rows[a].outcome > rows[b].outcome : rows[a].outcome < rows[b].outcome;
       return precedes(rows.reactions()[a], rows.reactions()[b]);

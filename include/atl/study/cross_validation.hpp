@@ -25,7 +25,7 @@ inline fold_list replicate_groups(const observations& rows) {
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto same = [&](std::size_t a, std::size_t b) {
-    return std::ranges::equal(rows.reactions()[a], rows.reactions()[b]);
+    return same_reaction(rows.reactions()[a], rows.reactions()[b]);
   };
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
     return same(a, b) ? rows[a].outcome < rows[b].outcome

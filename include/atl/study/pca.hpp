@@ -73,8 +73,7 @@ class factored_matrix {
 
   void add(const factor& owner, const std::vector<level>& column) {
     std::vector<level> levels = column;
-    std::ranges::sort(levels);
-    levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+    detail::sort_unique(levels);
     block& added = blocks_.emplace_back();
     added.entries.resize(levels.size());
     std::vector<double> counts(levels.size());

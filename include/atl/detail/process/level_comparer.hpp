@@ -134,7 +134,7 @@ class level_comparer {
   using bytes = std::uint8_t __attribute__((vector_size(simd::lanes * 4)));
   static constexpr std::size_t at_once = 4;
   static constexpr std::size_t group = at_once * sizeof(bytes);
-  static constexpr Eigen::Index strip = 4 * sizeof(bytes) / sizeof(Real);  // sums that stay in registers
+  static constexpr Eigen::Index strip = group / sizeof(Real);  // sums that stay in registers
 
   void distances(level other, array& out) const {
     using part = Eigen::Array<Real, strip, 1>;
