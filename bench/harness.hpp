@@ -3,7 +3,7 @@
 // What an area of bench/speed is written with. An area is AREA.cpp, which defines `bench::rows()`, a line
 // `atl_add_bench(AREA)` in CMakeLists.txt and, if it has peers, peers/AREA.py.
 
-#include <atl/learner/predict.hpp>
+#include <atl/model/predict.hpp>
 
 #include <cmath>
 #include <functional>

@@ -1,8 +1,8 @@
 // MLPs of 128 x 128: training for a fixed number of epochs, and scoring by an ensemble or by dropout.
 
 #include <atl/acquisition/simple.hpp>
-#include <atl/batch/scan.hpp>
 #include <atl/learner/mlp.hpp>
+#include <atl/search/scan.hpp>
 #include <atl/uncertainty/ensemble.hpp>
 #include <atl/uncertainty/mc_dropout.hpp>
 

@@ -27,6 +27,23 @@ bench::row fit_process(const std::string& name, const bench::problem_maker& make
           }};
 }
 
+// What each step of a fit does to its kernel matrix: the inverse of the Cholesky factor.
+bench::row whiten(Eigen::Index size, bool by_eigen) {
+  const std::string name = "Whiten " + std::to_string(size) + " results";
+  const auto body = [=](bench::trial& trial) {
+    const Eigen::MatrixXf points = Eigen::MatrixXf::Random(size, size);
+    const Eigen::MatrixXf kernel = points * points.transpose() + Eigen::MatrixXf::Identity(size, size);
+    Eigen::MatrixXf whitening;
+    trial.time([&] {
+      if (!by_eigen) return void(whitening = atl::detail::whitening_of(kernel, trial.run()));
+      whitening.setIdentity(size, size);
+      kernel.llt().matrixL().solveInPlace(whitening);
+    });
+  };
+  const std::string peer = name + " with Eigen's LLT";
+  return {.name = by_eigen ? peer : name, .body = body, .against = by_eigen ? "" : peer};
+}
+
 bench::row scan_process(const std::string& name, const bench::problem_maker& make) {
   const auto body = [=](bench::trial& trial) {
     const bench::problem given = make();
@@ -60,6 +77,10 @@ std::vector<bench::row> bench::rows() {
       fit_process("a plain matrix, 500 results", plain),
       fit_large,
       on_two_threads(fit_large),
+      whiten(200, true),
+      whiten(200, false),
+      whiten(1000, true),
+      whiten(1000, false),
       scan_product,
       on_two_threads(scan_product),
       scan_process("60,000 of 2048 bits, 500 results", library),

@@ -197,11 +197,11 @@ class study {
     return atl::backtest(finished, atl::cli::make_strategy("auto", aim), options);
   }
 
-  static atl::campaign<atl::cli::any_strategy> told(const atl::screen& finished, goal aim,
-                                                    std::span<const std::size_t> rows) {
+  static atl::campaign<atl::any_strategy> told(const atl::screen& finished, goal aim,
+                                               std::span<const std::size_t> rows) {
     atl::campaign loop(atl::listed_space(finished.factors, finished.rows.reactions()),
                        atl::cli::make_strategy("auto", aim),
-                       {.minimize = finished.minimize, .try_new_levels = false});
+                       {.try_new_levels = false, .outcome = finished.declared()});
     loop.tell(finished.rows.select(rows));
     return loop;
   }

@@ -22,7 +22,7 @@ add_library(atl-rdkit INTERFACE)
 target_link_libraries(atl-rdkit INTERFACE
   RDKit::Fingerprints RDKit::SmilesParse RDKit::GraphMol RDKit::DataStructs RDKit::RDGeneral)
 add_library(atl-screen STATIC
-  screen/compound_library.cpp screen/fingerprints.cpp screen/level_book.cpp screen/reagent_table.cpp screen/rows.cpp
+  screen/compound_library.cpp screen/fingerprints.cpp screen/level_book.cpp screen/named_outcome.cpp screen/reagent_table.cpp screen/rows.cpp
   screen/screen.cpp)
 target_link_libraries(atl-screen PUBLIC atl-table PRIVATE atl-rdkit)
 
@@ -36,7 +36,7 @@ target_link_libraries(atl-campaign PUBLIC atl-screen PRIVATE tomlplusplus::tomlp
 add_subdirectory(engines)
 
 # A campaign's folder joined to the library's loop.
-add_library(atl-loop STATIC campaign/loop.cpp campaign/summary.cpp)
+add_library(atl-loop STATIC campaign/accepted.cpp campaign/loop.cpp campaign/summary.cpp)
 target_link_libraries(atl-loop PUBLIC atl-campaign atl-engines)
 
 add_subdirectory(report)
@@ -45,7 +45,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED GLOBAL)
 add_executable(atl-cli
   main.cpp commands/backtest.cpp commands/new.cpp commands/status.cpp commands/suggest.cpp commands/terminal.cpp
-  analysis/analysis.cpp)
+  commands/analysis.cpp)
 set_target_properties(atl-cli PROPERTIES OUTPUT_NAME atl)
 target_compile_definitions(atl-cli PRIVATE ATL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(atl-cli PRIVATE atl-loop atl-report CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -4,8 +4,8 @@
 #include <limits>
 #include <memory>
 
-#include "analysis/analysis.hpp"
 #include "campaign/settings.hpp"
+#include "commands/analysis.hpp"
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
 #include "table/limits.hpp"

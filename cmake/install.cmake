@@ -5,8 +5,9 @@ install(DIRECTORY include/atl TYPE INCLUDE)
 install(TARGETS atl EXPORT atl-targets)
 install(EXPORT atl-targets NAMESPACE atl:: DESTINATION ${atl_config_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/atl-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES cmake/atl-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/atl-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+configure_file(cmake/atl-config.cmake.in atl-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/atl-config.cmake ${PROJECT_BINARY_DIR}/atl-config-version.cmake
   DESTINATION ${atl_config_dir})
 install(FILES LICENSE TYPE DOC)
 if(ATL_BUILD_CLI)

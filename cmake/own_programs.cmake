@@ -17,3 +17,9 @@ target_compile_options(atl-own INTERFACE
   $<$<BOOL:${ATL_NATIVE}>:-march=native>
   # g++ 12 warns about its own AVX-512 intrinsics when Eigen inlines them (GCC bug 105593).
   $<$<AND:$<BOOL:${ATL_NATIVE}>,$<CXX_COMPILER_ID:GNU>>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+
+# Stands in for a test that cannot be built without `needed`, so that CTest reports a skip.
+function(atl_add_skipped_test name needed)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: it needs ${needed}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+endfunction()

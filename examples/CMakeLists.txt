@@ -12,6 +12,8 @@ if(MPI_CXX_FOUND)
   add_executable(example-mpi mpi.cpp)
   target_link_libraries(example-mpi PRIVATE atl-own)
   atl_add_mpi_test(example-mpi example-mpi)
+else()
+  atl_add_skipped_test(example-mpi MPI)
 endif()
 
 atl_add_example(quickstart)

@@ -20,7 +20,8 @@ TEST_CASE("a campaign finds better reactions than random picks") {
   const atl::backtest_options options{.initial = 24, .batch = 12, .rounds = 4, .repeats = 6, .run = {1}};
   const auto plan = forest_campaign().strategy();
   const auto found = atl::backtest(screen, plan, options);
-  CHECK(found.at(&atl::round_score::hits, 4).mean > 4 * 0.05 * 72);
+  const auto blind = atl::backtest(screen, atl::strategy{atl::random_picks{}}, options);
+  CHECK(found.at(&atl::round_score::hits, 4).mean > 4 * blind.at(&atl::round_score::hits, 4).mean);
   auto threaded = options;
   threaded.run.threads = 2;
   const auto again = atl::backtest(screen, plan, threaded);

@@ -1,5 +1,5 @@
-#include <atl/batch/scan.hpp>
 #include <atl/learner/stump_ensemble.hpp>
+#include <atl/search/scan.hpp>
 #include <atl/space/matrix_space.hpp>
 
 #include <set>
@@ -268,7 +268,8 @@ TEST_CASE("a forest keeps to its limits and does not depend on the threads") {
 TEST_CASE("constant and repeated columns keep their odds of being drawn") {
   // Bits 0 to 2 are copies of a useless column, bit 3 gives the outcome and the other four are constant.
   const atl::product_space where{atl::factor::fingerprints("f", {}, 8, {0b0000, 0b0111, 0b1000, 0b1111})};
-  const atl::observations data(atl::pool(where).all(), std::vector{0.0, 0.0, 1.0, 1.0});
+  atl::observations data(atl::pool(where).all(), std::vector{0.0, 0.0, 1.0, 1.0});
+  data.state_bounds(atl::outcome_bounds{.range = {0, 1}, .binary = true});
   const auto model = atl::stump_ensemble({.trees = 20'000, .bootstrap = false}).fit(where, data, {});
   const auto useful = std::ranges::count(model.trees().nodes, 3U, &atl::tree_node::column);
   // It is one of the 2 drawn in 1/4 of the trees; in 3/14 both are constant, and it then comes first in 1/4.

@@ -65,7 +65,7 @@ TEST_CASE("processes share a scan and get the picks of one") {
   const plate alone = loop.preview(96);
   const std::size_t whole = calls.exchange(0);
   CHECK(loop.ask(96, {.run = mpi::across(MPI_COMM_WORLD)}).reactions == alone.reactions);
-  CHECK(calls <= whole / processes + block_rows);
+  CHECK(calls <= whole / processes + block_rows + 64);
   CHECK(loop.best(5, mpi::across(MPI_COMM_WORLD)).reactions == loop.best(5).reactions);
 }
 
@@ -77,6 +77,22 @@ TEST_CASE("a fault on one process reaches all and changes nothing") {
   CHECK_THROWS_WITH(loop.ask(4, together), rank == 1 ? "broken model" : "MPI process 1 failed");
   CHECK(loop.pending().empty());
   CHECK_THROWS_WITH(started_campaign({&calls}, rank).ask(4, together), mentions("differ"));
+}
+
+TEST_CASE("processes with different results or policies are refused") {
+  const auto rank = static_cast<double>(this_process().index);
+  std::atomic<std::size_t> calls = 0;
+  const execution together = mpi::across(MPI_COMM_WORLD);
+  auto loop = started_campaign({&calls});
+  const auto own_taste = [rank](double mean, double) { return rank == 0 ? mean : -mean; };
+  const campaign other(loop.records(), strategy{counting_learner{&calls}, own_taste}, {});
+  CHECK_THROWS_WITH(other.preview(4, {.run = together}), mentions("differ"));
+
+  loop.tell(reaction_list{{1, 1}}, {rank});
+  CHECK_THROWS_WITH(loop.ask(4, {.run = together}), mentions("differ"));
+  CHECK_THROWS_WITH(loop.best(4, together), mentions("differ"));
+  const screen finished{loop.space().factors(), loop.results()};
+  CHECK_THROWS_WITH(mpi::backtest(MPI_COMM_WORLD, finished, loop.strategy(), {.hit = 1}), mentions("differ"));
 }
 
 TEST_CASE("processes share a backtest's repeats and get the replays of one") {

@@ -3,12 +3,14 @@
 #include "catch.hpp"
 #include "simulated.hpp"
 
-#include <atl/ready/by_goal.hpp>
+#include <atl/any/by_goal.hpp>
 #include <atl/study/backtest.hpp>
 #include <atl/study/forecast.hpp>
 #include <atl/study/status.hpp>
 
 namespace {
+
+atl::any_strategy ready(atl::goal aim) { return atl::ready::for_goal(aim); }
 
 const simulated::chemistry& ready_lab() {
   static const simulated::chemistry truth({10, 8, 6, 4}, atl::encoding::fingerprints, 256, 3);
@@ -30,14 +32,14 @@ double mean_yield(const atl::reaction_list& wells) {
 }
 
 void for_hits_and_map(auto check) {
-  check(atl::ready::hits());
-  check(atl::ready::map());
+  check(ready(atl::goal::hits));
+  check(ready(atl::goal::map));
 }
 
 }  // namespace
 
 TEST_CASE("the first plate uses each level equally often", "[ready]") {
-  atl::campaign loop(ready_lab().space(), atl::ready::hits());
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::hits));
   atl::reaction_list wells;
   for (const std::size_t size : {24U, 96U}) {
     wells.append(loop.ask(size).reactions);
@@ -90,9 +92,9 @@ TEST_CASE("yields are never predicted below zero", "[ready]") {
 
 TEST_CASE("one absurdly bad result does not blind the search for hits", "[ready]") {
   auto data = ready_lab().sample(60, 3);
-  const double clean = mean_yield(informed(atl::ready::hits(), data).ask(24).reactions);
+  const double clean = mean_yield(informed(ready(atl::goal::hits), data).ask(24).reactions);
   data.add(data.reactions().select(std::vector<std::size_t>{0})[0], {.outcome = -1e6});
-  CHECK(mean_yield(informed(atl::ready::hits(), data).ask(24).reactions) > 0.7 * clean);
+  CHECK(mean_yield(informed(ready(atl::goal::hits), data).ask(24).reactions) > 0.7 * clean);
 }
 
 TEST_CASE("each ready strategy beats random picks at its goal", "[ready]") {
@@ -101,16 +103,21 @@ TEST_CASE("each ready strategy beats random picks at its goal", "[ready]") {
   const auto last = [&](const auto& plan, double atl::round_score::* metric) {
     return atl::backtest(screen, plan, options).at(metric, 4).mean;
   };
-  CHECK(last(atl::ready::hits(), &atl::round_score::hits) > 5 * 0.05 * 60);
-  CHECK(last(atl::ready::best(), &atl::round_score::best) > 0.9 * std::ranges::max(screen.rows.outcomes()));
-  CHECK(last(atl::ready::map(), &atl::round_score::rmse) < 0.7 * atl::summarize(screen.rows.outcomes()).sd);
+  using atl::round_score;
+  const auto blind =
+      atl::ready::for_goal(atl::goal::map, std::optional(atl::any_acquisition{atl::random_picks{}}));
+  const double top = std::ranges::max(screen.rows.outcomes());
+  CHECK(last(ready(atl::goal::hits), &round_score::hits) > 5 * last(blind, &round_score::hits));
+  CHECK(top - last(ready(atl::goal::best), &round_score::best) <
+        0.5 * (top - last(blind, &round_score::best)));
+  CHECK(last(ready(atl::goal::map), &round_score::rmse) < last(blind, &round_score::rmse));
 }
 
 TEST_CASE("each source gets its own verdict, whatever its scale", "[ready]") {
   const simulated::chemistry other({10, 8, 6, 4}, atl::encoding::one_hot, 0, 99);
   const auto related = ready_lab().sample(200, 3, 1);
   const auto verdicts = [&](const std::vector<atl::observations>& sources, std::size_t results) {
-    auto loop = informed(atl::ready::hits(), ready_lab().sample(results, 3, 2));
+    auto loop = informed(ready(atl::goal::hits), ready_lab().sample(results, 3, 2));
     for (const auto& source : sources) loop.transfer_from(source);
     std::vector<atl::verdict> found;
     for (const auto& report : atl::judge_sources(loop)) found.push_back(report.verdict);
@@ -128,11 +135,11 @@ TEST_CASE("each source gets its own verdict, whatever its scale", "[ready]") {
 TEST_CASE("a good source guides the first plate, and a misleading one is turned round", "[ready]") {
   const auto related = ready_lab().sample(200, 3, 1);
   const double average = atl::summarize(related.outcomes()).mean;
-  atl::campaign helped(ready_lab().space(), atl::ready::hits());
+  atl::campaign helped(ready_lab().space(), ready(atl::goal::hits));
   helped.transfer_from(related);
   CHECK(mean_yield(helped.ask(12).reactions) > 2 * average);
 
-  atl::campaign misled(ready_lab().space(), atl::ready::hits());
+  atl::campaign misled(ready_lab().space(), ready(atl::goal::hits));
   misled.transfer_from(with_outcomes(related, [](double yield) { return 100 - yield; }));
   for (int round = 0; round < 3; ++round) misled.tell(ready_lab().run(misled.ask(12), 3));
   CHECK(mean_yield(misled.ask(12).reactions) > 2 * average);
@@ -144,7 +151,7 @@ TEST_CASE("uncertainties cover most unseen outcomes, and forecasts come true", "
   double expected = 0;
   double found = 0;
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
-    auto loop = informed(atl::ready::hits(), ready_lab().sample(96, 5, seed));
+    auto loop = informed(ready(atl::goal::hits), ready_lab().sample(96, 5, seed));
     const auto predictions = loop.predict(unseen.reactions());
     for (std::size_t row = 0; row < unseen.size(); ++row)
       covered +=
@@ -159,7 +166,7 @@ TEST_CASE("uncertainties cover most unseen outcomes, and forecasts come true", "
 }
 
 TEST_CASE("a map keeps its doubts where all trees agree", "[ready]") {
-  atl::campaign loop(ready_lab().space(), atl::ready::map());
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::map));
   const auto wells = loop.ask(48);
   std::vector<double> worked;
   for (const auto row : wells) worked.push_back(row[0] % 2);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "campaign/scale.hpp"
+#include "screen/named_outcome.hpp"
 #include "table/files.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
@@ -89,6 +90,21 @@ std::vector<control> read_controls(const settings& config, std::span<level_book>
   return controls;
 }
 
+void check_outcomes(std::span<const plate_sheet> sheets, const outcome& declared) {
+  constexpr std::size_t most_listed = 20;
+  std::size_t count = 0;
+  std::string faults;
+  for (const auto& sheet : sheets) {
+    for (const auto& row : sheet.rows) {
+      if (row.result.state != well_state::done) continue;
+      const auto objection = declared.objection(row.result.outcome.value);
+      if (objection && ++count <= most_listed) faults += fmt::format("{}: {}\n", row.place, *objection);
+    }
+  }
+  if (count > 0)
+    refuse("{}Correct {}, or change [[outcomes]] in campaign.toml", faults, count_of(count, "result"));
+}
+
 space space_of(const settings& config, const reaction_list& candidates, std::span<const level_book> books,
                const finished_factors& finished) {
   reaction_list listed;
@@ -118,13 +134,6 @@ notes campaign_folder::encodings() const {
   return lines;
 }
 
-double campaign_folder::ceiling() const {
-  const auto passes = [](const experiment& run) {
-    return run.state == well_state::done && run.outcome > 100;
-  };
-  return names_percentage(config.outcome) && std::ranges::none_of(experiments, passes) ? 100 : HUGE_VAL;
-}
-
 campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   const auto file = settings_file(folder);
   std::error_code unreadable;
@@ -146,8 +155,13 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
     sources.push_back(read_source(source, folder, config, books, remarks));
   auto controls = read_controls(config, books);
   auto files = read_plate_files(folder / "plates", config, books, remarks);
-  settle_scales(files.sheets, config.scale);
+  settle_scales(files.sheets, config.scale, config.outcome);
+  check_outcomes(files.sheets, config.outcome);
   auto experiments = reconcile(files.sheets, books);
+  std::vector<double> outcomes;
+  for (const auto& each : experiments)
+    if (each.state == well_state::done) outcomes.push_back(each.outcome);
+  config.outcome = with_named_range(config.outcome, outcomes);
 
   for (const auto& entry : config.scale.by_plate) files.last_plate = std::max(files.last_plate, entry.first);
 

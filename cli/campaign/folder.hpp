@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atl/execution.hpp>
-#include <atl/space/observations.hpp>
+#include <atl/outcome/observations.hpp>
 #include <atl/space/space.hpp>
 #include <filesystem>
 #include <vector>
@@ -24,7 +24,7 @@ struct control {
 /// All that the files of a campaign say, in the levels of one space.
 struct campaign_folder {
   std::filesystem::path path;
-  settings config;
+  settings config;                      ///< Its outcome has the range that its name tells.
   atl::space space;                     ///< With its retired levels and exclusions.
   std::vector<factor_details> details;  ///< By factor.
   std::vector<experiment> experiments;  ///< By plate and well, then those run by hand.
@@ -35,8 +35,6 @@ struct campaign_folder {
 
   /// A line per factor on how its levels are described.
   [[nodiscard]] notes encodings() const;
-  /// The most that a prediction shows: 100 for a percentage that no result has passed, or else infinity.
-  [[nodiscard]] double ceiling() const;
 };
 
 /// The settings file of the campaign in `folder`.

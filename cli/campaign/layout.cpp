@@ -1,9 +1,8 @@
 #include "campaign/layout.hpp"
 
 #include <algorithm>
+#include <atl/space/level_tables.hpp>
 #include <map>
-#include <numeric>
-#include <set>
 
 #include "table/text.hpp"
 
@@ -19,13 +18,10 @@ void write_level(csv_writer& out, const campaign_folder& campaign, std::size_t f
 }
 
 std::vector<reaction> in_pipetting_order(reaction_span picks) {
-  std::vector<std::size_t> distinct, factors(picks.width());
-  std::iota(factors.begin(), factors.end(), std::size_t{0});
-  for (const auto f : factors) {
-    const auto column = picks.column(f);
-    distinct.push_back(std::set(column.begin(), column.end()).size());
-  }
-  std::ranges::sort(factors, {}, [&](std::size_t f) { return std::pair(distinct[f], f); });
+  std::vector<std::size_t> distinct(picks.width());
+  for (std::size_t f = 0; f < picks.width(); ++f)
+    distinct[f] = detail::distinct_levels(picks, f).levels.size();
+  const auto factors = detail::order_by(distinct);
   std::vector<reaction> ordered;
   for (const auto pick : picks) ordered.emplace_back(pick.begin(), pick.end());
   std::ranges::sort(ordered, [&](const reaction& a, const reaction& b) {

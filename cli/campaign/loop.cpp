@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "campaign/accepted.hpp"
+
 namespace atl::cli {
 namespace {
 
@@ -17,27 +19,22 @@ any_strategy strategy_of(const campaign_folder& folder) {
 
 campaign_loop open_loop(const campaign_folder& folder) {
   campaign_loop loop(folder.space, strategy_of(folder),
-                     {.seed = folder.config.seed, .minimize = folder.config.minimize});
+                     {.seed = folder.config.seed, .outcome = folder.config.outcome});
   for (const auto& source : folder.sources) loop.transfer_from(source);
   std::map<batch_number, observations> results;
   std::map<batch_number, reaction_list> pending;
-  for (const auto& each : folder.experiments) {
+  const auto accepted = accepted_experiments(folder);
+  for (std::size_t i = 0; i < accepted.size(); ++i) {
+    const auto& each = folder.experiments[i];
     const auto batch = each.where ? static_cast<batch_number>(each.where->plate) : unplanned;
-    if (each.state == well_state::done) results[batch].add(each.levels, {.outcome = each.outcome});
+    if (each.state == well_state::done)
+      results[batch].add(each.levels, {.outcome = each.outcome, .accepted = accepted[i]});
     if (each.state == well_state::pending) pending[batch].push_back(each.levels);
   }
   // Results go first, or one would settle a replicate that is still pending.
   for (const auto& [batch, found] : results) loop.tell(found, batch);
   for (const auto& [batch, wells] : pending) loop.reserve(wells, batch);
   return loop;
-}
-
-std::vector<prediction> shown_predictions(const campaign_folder& folder, const campaign_loop& loop,
-                                          reaction_span rows, const execution& run) {
-  auto predictions = loop.predict(rows, run);
-  const double ceiling = folder.ceiling();
-  for (auto& each : predictions) each.mean = std::min(each.mean, ceiling);
-  return predictions;
 }
 
 ask_options next_plate(const campaign_folder& folder, const execution& run) {

@@ -12,10 +12,6 @@ using campaign_loop = campaign<any_strategy>;
 /// The library's campaign, told all that the folder holds: sources, results and pending wells.
 campaign_loop open_loop(const campaign_folder& folder);
 
-/// The loop's predictions, held under the folder's ceiling.
-std::vector<prediction> shown_predictions(const campaign_folder& folder, const campaign_loop& loop,
-                                          reaction_span rows, const execution& run);
-
 /// The number, limits and controls of the folder's next plate.
 ask_options next_plate(const campaign_folder& folder, const execution& run);
 

@@ -65,7 +65,7 @@ class plate_reader {
  private:
   [[nodiscard]] std::vector<table> parse(const fs::path& file) const {
     return parse_tables(read_file(file, limits::file_bytes), file,
-                        headings_for(books_, {"plate", "well", config_.outcome}));
+                        headings_for(books_, {"plate", "well", config_.outcome.name}));
   }
 
   /// A .txt file may be Excel's tab-separated text, or somebody's notes.
@@ -82,13 +82,14 @@ class plate_reader {
 
   [[nodiscard]] bool holds_results(const table& sheet) const {
     const auto has_column = [&](const level_book& book) { return sheet.find(book.name()).has_value(); };
-    return sheet.find(config_.outcome) && (sheet.find("well") || std::ranges::all_of(books_, has_column));
+    return sheet.find(config_.outcome.name) &&
+           (sheet.find("well") || std::ranges::all_of(books_, has_column));
   }
 
   void read_sheets(const fs::path& file, const std::vector<table>& sheets) {
     if (std::ranges::none_of(sheets, [&](const table& sheet) { return holds_results(sheet); })) {
       const auto& closest = *std::ranges::max_element(sheets, {}, &table::matches);
-      std::ignore = closest.require(config_.outcome);
+      std::ignore = closest.require(config_.outcome.name);
       std::vector<std::string> missing;
       for (const auto& book : books_)
         if (!closest.find(book.name())) missing.push_back(book.name());
@@ -101,17 +102,17 @@ class plate_reader {
       } else {
         remarks_.push_back(
             fmt::format("{}: not read, as it lacks {} or the columns that say which reaction it is",
-                        sheet.origin(), in_quotes(config_.outcome)));
+                        sheet.origin(), in_quotes(config_.outcome.name)));
       }
     }
   }
 
   void read_sheet(const fs::path& file, const table& sheet) {
     // Results pasted beside the blank column, under "Yield (%)" say, would otherwise be passed over.
-    if (std::ranges::count(sheet.headings(), fold_heading(config_.outcome), fold_heading) > 1)
+    if (std::ranges::count(sheet.headings(), fold_heading(config_.outcome.name), fold_heading) > 1)
       refuse("{}: several columns could be {}; keep the results in one and rename the others", sheet.origin(),
-             in_quotes(config_.outcome));
-    const row_reader reader(sheet, books_, sheet.require(config_.outcome), &config_.read_as);
+             in_quotes(config_.outcome.name));
+    const row_reader reader(sheet, books_, sheet.require(config_.outcome.name), &config_.read_as);
     const auto plate_column = sheet.find("plate"), well_column = sheet.find("well");
     if (!plate_column && !well_column) refuse_other_locations(sheet);
     plate_sheet read{.file_name = clean_text(file.filename().string()).value_or("")};
@@ -136,7 +137,7 @@ class plate_reader {
     for (const auto& heading : sheet.headings()) {
       const auto folded = fold_heading(heading);
       const auto is_this = [&](const level_book& book) { return fold_heading(book.name()) == folded; };
-      if (folded == fold_heading(config_.outcome) || std::ranges::any_of(books_, is_this)) continue;
+      if (folded == fold_heading(config_.outcome.name) || std::ranges::any_of(books_, is_this)) continue;
       if (names_location(folded))
         refuse(
             R"({}: if the column {} says where a reaction was, call the columns "plate" and "well"; if these )"

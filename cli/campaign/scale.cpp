@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "screen/named_outcome.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -74,7 +75,7 @@ void refuse_mixture(const outcome_group& group, const std::set<plate_well>& frac
 
 }  // namespace
 
-void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
+void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale, const outcome& declared) {
   auto groups = group_outcomes(sheets);
   const auto is_percentages = [&](const outcome_group& group) {
     // Measured fractions stray a little outside 0 to 1. Those that are declared to be fractions may stray
@@ -115,6 +116,8 @@ void settle_scales(std::span<plate_sheet> sheets, const scale_settings& scale) {
     }
   }
 
+  // A plate of potent compounds is no plate of fractions.
+  if (declared.is_log() || (declared.minimize && !range_named(declared.name))) return;
   constexpr std::size_t enough_to_tell = 3;
   constexpr double clearly_percent = 5;
   const double highest = highest_outcome(sheets);

@@ -17,7 +17,7 @@ constexpr std::int64_t newest_format = 1;
 
 const names& top_level_values() {
   static const names keys{"format", "outcome",    "goal",        "seed",    "minimize", "strategy", "beta",
-                          "hit",    "candidates", "fingerprint", "read_as", "scale",    "per"};
+                          "hit",    "candidates", "fingerprint", "read_as", "scale",    "per",      "accept"};
   return keys;
 }
 
@@ -163,6 +163,39 @@ factor_setting read_factor(const entry& given) {
   return factor;
 }
 
+outcome_range read_range(const entry& given) {
+  const auto ends = given.items();
+  if (ends.size() != 2) given.must_be("two numbers, such as [0, 100]; an open end is inf or -inf");
+  const auto value = [](const entry& end) {
+    const double written = end.node().value_or(0.0);
+    return std::isinf(written) ? written : end.real();
+  };
+  return {value(ends[0]), value(ends[1])};
+}
+
+/// `given` is the table that holds the outcome's keys, all of which are known.
+outcome outcome_from(const entry& given, const entry& name) {
+  outcome declared{.name = name.text(), .minimize = given.find("at_most").has_value()};
+  for (const auto& member : given.members()) {
+    const auto& key = member.key();
+    if (key == "minimize") declared.minimize = member.flag();
+    if (key == "range") declared.range = read_range(member);
+    if (key == "log") declared.log = member.flag();
+    if (key == "binary") declared.binary = member.flag();
+    if (key == "hit" || key == "at_least" || key == "at_most") declared.hit = member.real();
+  }
+  if (const auto against = given.find(declared.minimize ? "at_least" : "at_most"))
+    refuse("{}: {} {} is better, so a hit is {}, not {}", against->place(),
+           declared.minimize ? "a lower" : "a higher", declared.name,
+           declared.minimize ? "at_most" : "at_least", against->key());
+  try {
+    declared.validate();
+  } catch (const input_error& error) {
+    refuse("{}: {}", name.place(), error.what());
+  }
+  return declared;
+}
+
 class settings_reader {
  public:
   settings read(const entry& root) && {
@@ -171,15 +204,33 @@ class settings_reader {
       refuse("{}: format {} is newer than this atl, which reads format {}; update atl", format.place(),
              format.whole(1), newest_format);
     auto keys = top_level_values();
-    keys.insert(keys.end(), {"factors", "plate", "exclude", "source", "control"});
+    keys.insert(keys.end(), {"outcomes", "factors", "plate", "exclude", "source", "control"});
     root.allow_only(keys);
 
-    read_factors(root.require("factors"), root.require("outcome"));
+    const entry name = read_outcome(root);
+    read_factors(root.require("factors"), name);
     for (const auto& member : root.members()) read_member(member);
     return std::move(read_);
   }
 
  private:
+  /// Returns the entry that names the outcome.
+  entry read_outcome(const entry& root) {
+    const auto listed = root.find("outcomes");
+    for (const auto* const key : {"outcome", "minimize", "hit"}) {
+      if (const auto twice = root.find(key); twice && listed)
+        refuse("{}: {} is the short form of [[outcomes]]; use one or the other", twice->place(),
+               in_quotes(key));
+    }
+    if (listed && listed->items().size() != 1)
+      listed->must_be("a single outcome, which is all that this atl supports");
+    const entry given = listed ? listed->items().front() : root;
+    if (listed) given.allow_only({"name", "minimize", "range", "log", "binary", "at_least", "at_most"});
+    const entry name = given.require(listed ? "name" : "outcome");
+    read_.outcome = outcome_from(given, name);
+    return name;
+  }
+
   void read_factors(const entry& factors, const entry& outcome) {
     names headings{"plate", "well", "predicted", "uncertainty"};
     const auto claim = [&](const std::string& heading, const entry& given) {
@@ -189,8 +240,7 @@ class settings_reader {
                in_quotes(heading));
       headings.push_back(folded);
     };
-    read_.outcome = outcome.text();
-    claim(read_.outcome, outcome);
+    claim(read_.outcome.name, outcome);
     for (const auto& member : factors.members()) {
       if (factor_names_.size() == limits::factors)
         refuse("{}: more than the limit of {} factors", member.place(), limits::factors);
@@ -206,8 +256,6 @@ class settings_reader {
     if (key == "goal") read_.aim = given.choice(goal_named, R"("hits", "best" or "map")");
     if (key == "strategy") read_.strategy = given.text();
     if (key == "seed") read_.seed = given.whole(0);
-    if (key == "minimize") read_.minimize = given.flag();
-    if (key == "hit") read_.hit = given.real();
     if (key == "beta") read_.beta = given.real();
     if (key == "candidates") read_.candidates = given.text();
     if (key == "per") read_.per = position_of(given.text(), given);
@@ -217,6 +265,7 @@ class settings_reader {
     if (key == "scale") read_scale(given);
     if (key == "plate") read_plate(given);
     for (const auto& item : given.items()) {
+      if (key == "accept") read_.accept.push_back({item.text(), item.place()});
       if (key == "exclude") read_exclusion(item);
       if (key == "source") read_source(item);
       if (key == "control") read_control(item);
@@ -291,7 +340,7 @@ class settings_reader {
 
   void read_source(const entry& given) {
     given.allow_only({"file", "sheet", "outcome", "fixed"});
-    source_setting source{.file = given.require("file").text(), .outcome = read_.outcome};
+    source_setting source{.file = given.require("file").text(), .outcome = read_.outcome.name};
     if (const auto sheet = given.find("sheet")) source.sheet = sheet->text();
     if (const auto outcome = given.find("outcome")) source.outcome = outcome->text();
     if (const auto fixed = given.find("fixed")) source.fixed = read_levels(*fixed, false);

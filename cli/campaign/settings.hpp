@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/outcome/outcome.hpp>
 #include <atl/ready/goal.hpp>
 #include <cstdint>
 #include <map>
@@ -55,18 +56,17 @@ struct scale_settings {
 
 /// The content of campaign.toml. Files are named as written, relative to the campaign's folder.
 struct settings {
-  std::string outcome;
+  atl::outcome outcome;
   goal aim = goal::hits;
   std::string strategy = "auto";
   std::uint64_t seed = 0;
-  bool minimize = false;
-  std::optional<double> hit;
   double beta = 0.5;
   std::optional<std::size_t> per;  ///< The position of a factor.
   std::string candidates;
   fingerprint_kind fingerprint = fingerprint_kind::morgan;
   outcome_words read_as;
   scale_settings scale;
+  std::vector<level_setting> accept;              ///< Plates and wells that are never set aside.
   std::vector<factor_setting> factors;            ///< In the order of the file.
   std::map<std::size_t, std::size_t> max_levels;  ///< By the position of a factor.
   std::optional<plate_shape> shape;

@@ -1,19 +1,20 @@
 #include "campaign/summary.hpp"
 
+#include "screen/named_outcome.hpp"
 #include "table/number.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
 namespace {
 
-void count(tally& counts, const experiment& run, const settings& config, bool is_control) {
+void count(tally& counts, const experiment& run, const outcome& measured, bool is_control) {
   counts.pending += run.state == well_state::pending ? 1 : 0;
   counts.lost += run.state == well_state::lost ? 1 : 0;
   counts.skipped += run.state == well_state::skipped ? 1 : 0;
   if (run.state != well_state::done) return;
   ++counts.results;
-  counts.hits += !is_control && config.hit && is_hit(run.outcome, *config.hit, config.minimize) ? 1 : 0;
-  if (!counts.best || is_hit(run.outcome, *counts.best, config.minimize)) counts.best = run.outcome;
+  counts.hits += !is_control && measured.hit && measured.reaches(run.outcome, *measured.hit) ? 1 : 0;
+  if (!counts.best || measured.reaches(run.outcome, *counts.best)) counts.best = run.outcome;
 }
 
 void count_experiments(campaign_summary& found, const campaign_folder& folder) {
@@ -23,8 +24,8 @@ void count_experiments(campaign_summary& found, const campaign_folder& folder) {
         std::ranges::find_if(folder.controls, [&](const control& each) { return each.is(run); });
     const bool is_control = repeated != folder.controls.end();
     if (!run.where && !found.by_hand) found.by_hand.emplace();
-    count(found.total, run, folder.config, is_control);
-    count(run.where ? found.plates[run.where->plate] : *found.by_hand, run, folder.config, is_control);
+    count(found.total, run, found.outcome, is_control);
+    count(run.where ? found.plates[run.where->plate] : *found.by_hand, run, found.outcome, is_control);
     if (is_control && run.state == well_state::done)
       found.controls[static_cast<std::size_t>(repeated - folder.controls.begin())]
           .outcomes[run.where->plate] = run.outcome;
@@ -44,18 +45,17 @@ std::size_t next_wells(const campaign_summary& found, const campaign_folder& fol
 std::pair<bool, std::string> judge(const plate_forecast& next, const settings& config,
                                    std::optional<double> top) {
   if (config.aim == goal::hits) {
-    const auto hit = config.hit ? format_number(next.hit) : significant(next.hit, 4);
-    const auto rule =
-        top == next.hit ? "= " + hit : fmt::format("of {} or {}", hit, config.minimize ? "less" : "more");
+    const auto hit = config.outcome.hit ? format_number(next.hit) : significant(next.hit, 4);
+    const auto rule = top == next.hit ? "= " + hit : "of " + or_better(config.outcome, hit);
     return {next.promises_hits(),
-            fmt::format("about {:.1f} new hits ({} {})", next.expected_hits, config.outcome, rule)};
+            fmt::format("about {:.1f} new hits ({} {})", next.expected_hits, config.outcome.name, rule)};
   }
   if (config.aim == goal::best && top)
-    return {false, fmt::format("nothing better than {} = {}, which has been reached", config.outcome,
+    return {false, fmt::format("nothing better than {} = {}, which has been reached", config.outcome.name,
                                format_number(*top))};
   if (config.aim == goal::best)
     return {next.promises_gain(), fmt::format("a gain of about {} on the best {}",
-                                              significant(next.expected_gain, 2), config.outcome)};
+                                              significant(next.expected_gain, 2), config.outcome.name)};
   return {next.promises_insight(),
           fmt::format("results that the model now knows to +-{}, where those so far spread by +-{}",
                       significant(next.mean_sd, 2), significant(next.outcome_sd, 2))};
@@ -69,9 +69,7 @@ void advise(campaign_summary& found, const campaign_folder& folder, const campai
     return;
   }
   try {
-    const forecast_options outcome{.hit = folder.config.hit,
-                                   .percentage = names_percentage(folder.config.outcome)};
-    found.next_plate = forecast(loop, next_wells(found, folder), outcome, next_plate(folder, run));
+    found.next_plate = forecast(loop, next_wells(found, folder), {}, next_plate(folder, run));
   } catch (const input_error& error) {
     found.advice = fmt::format("Another plate like the last cannot be planned: {}.", error.what());
     return;
@@ -81,7 +79,7 @@ void advise(campaign_summary& found, const campaign_folder& folder, const campai
     return;
   }
   const auto [worth, promise] =
-      judge(*found.next_plate, folder.config, loop.results().binary() ? found.total.best : std::nullopt);
+      judge(*found.next_plate, folder.config, found.outcome.is_binary() ? found.total.best : std::nullopt);
   found.worth_running = worth;
   found.advice =
       fmt::format("Another plate is {}worth running: from {}, expect {}.", worth ? "" : "probably not ",
@@ -92,13 +90,11 @@ void advise(campaign_summary& found, const campaign_folder& folder, const campai
 
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
                                     const execution& run) {
-  campaign_summary found;
+  campaign_summary found{.outcome = loop.outcome()};
   count_experiments(found, folder);
   found.remaining = loop.remaining().size();
   const auto per = next_plate(folder, run).limits.per;
   found.best = best_conditions(loop, per ? 3 : 5, per, run);
-  const double ceiling = folder.ceiling();
-  for (auto& each : found.best) each.predicted.mean = std::min(each.predicted.mean, ceiling);
   found.last_plate = check_last_plate(loop, run);
   found.sources = judge_sources(loop, run);
   advise(found, folder, loop, run);

@@ -27,6 +27,7 @@ struct control_history {
 
 /// Where a campaign stands: what `atl status` and `atl report` show.
 struct campaign_summary {
+  atl::outcome outcome;  ///< As declared or presumed.
   tally total;
   std::map<std::size_t, tally> plates;
   std::optional<tally> by_hand;

@@ -4,6 +4,7 @@
 #include "commands/terminal.hpp"
 #include "engines/engine.hpp"
 #include "report/report.hpp"
+#include "screen/named_outcome.hpp"
 #include "table/csv_writer.hpp"
 #include "table/files.hpp"
 #include "table/number.hpp"
@@ -68,10 +69,10 @@ std::string trace_csv(const backtest_arguments& arguments, std::span<const backt
 
 void say_hits(const screen& finished, double hit) {
   const auto hits = std::ranges::count_if(finished.rows.results(), [&](const result& each) {
-    return is_hit(each.outcome, hit, finished.minimize);
+    return finished.outcome.reaches(each.outcome, hit);
   });
-  say(fmt::format("{} of {} rows are hits: {:g} or {}", hits, finished.rows.size(), hit,
-                  finished.minimize ? "lower" : "higher"));
+  say(fmt::format("{} of {} rows are hits: {}", hits, finished.rows.size(),
+                  or_better(finished.outcome, fmt::format("{:g}", hit))));
 }
 
 }  // namespace
@@ -103,7 +104,6 @@ void run_backtest(const backtest_arguments& arguments) {
       .hit = arguments.hit,
       .errors = arguments.aim == goal::map,
       .forecasts = arguments.forecasts,
-      .percentage = names_percentage(replay.screen.outcome),
       .seed = replay.seed,
       .run = bar.run(replay.threads)};
   std::vector<backtest_result> results;
@@ -114,7 +114,9 @@ void run_backtest(const backtest_arguments& arguments) {
   print(metrics_csv(arguments, results));
   if (!arguments.trace.empty()) replace_file(arguments.trace, trace_csv(arguments, results, loaded));
   if (!arguments.report.empty())
-    replace_file(arguments.report, backtest_report(arguments, loaded, options, results));
+    replace_file(
+        arguments.report,
+        backtest_report({replay.screen, arguments.aim, arguments.strategies, options}, loaded, results));
 }
 
 }  // namespace atl::cli

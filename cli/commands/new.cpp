@@ -30,6 +30,14 @@ base = "reagents/base.csv"
 solvent = "reagents/solvent.csv"
 temperature = [40, 70, 100]
 
+# To say more about the outcome, use this in place of outcome, minimize and hit.
+# [[outcomes]]
+# name = "IC50"
+# minimize = true
+# log = true                     # ratios matter, not differences
+# range = [0, 10000]             # what is possible at all
+# at_most = 0.1                  # what counts as a good result; or at_least
+
 # The most levels of a factor that one plate may have.
 # [plate]
 # max_levels = { temperature = 1, ligand = 6 }

@@ -4,6 +4,7 @@
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
 #include "report/report.hpp"
+#include "screen/named_outcome.hpp"
 #include "table/files.hpp"
 #include "table/number.hpp"
 #include "table/text.hpp"
@@ -31,8 +32,21 @@ json tally_json(const tally& counts, const settings& config) {
           {"pending", counts.pending},
           {"lost", counts.lost},
           {"skipped", counts.skipped},
-          {"hits", config.hit ? json(counts.hits) : json()},
+          {"hits", config.outcome.hit ? json(counts.hits) : json()},
           {"best_outcome", or_null(counts.best)}};
+}
+
+json declaration_json(const outcome& measured) {
+  auto presumed = json::array();
+  if (measured.presumed.binary) presumed.push_back("binary");
+  if (measured.presumed.range) presumed.push_back("range");
+  if (measured.presumed.log) presumed.push_back("log");
+  // JSON writes an open end as null.
+  return {{"minimize", measured.minimize},
+          {"range", {measured.range.low, measured.range.high}},
+          {"log", measured.is_log()},
+          {"binary", measured.is_binary()},
+          {"presumed", presumed}};
 }
 
 json status_json(const campaign_folder& folder, const campaign_summary& found) {
@@ -41,7 +55,8 @@ json status_json(const campaign_folder& folder, const campaign_summary& found) {
   out["remaining"] = shown(found.remaining);
   out["remaining_is_exact"] = found.remaining.exact;
   out["goal"] = name_of(config.aim);
-  out["outcome"] = config.outcome;
+  out["outcome"] = config.outcome.name;
+  out["declaration"] = declaration_json(found.outcome);
   for (const auto* key : {"plates", "best", "sources", "controls"}) out[key] = json::array();
   for (const auto& [number, counts] : found.plates) {
     json plate{{"plate", number}};
@@ -106,12 +121,12 @@ std::string progress_text(const campaign_summary& found, const settings& config)
                   count_of(total.results, "result"), total.pending, total.lost, total.skipped,
                   found.remaining.exact ? "" : "About ", count_of(shown(found.remaining), "reaction"));
   std::vector<std::vector<std::string>> rows{
-      {"plate", "results", "pending", "lost", "skipped", "best", config.hit ? "hits" : ""}};
+      {"plate", "results", "pending", "lost", "skipped", "best", config.outcome.hit ? "hits" : ""}};
   const auto add = [&](const std::string& label, const tally& counts) {
     rows.push_back({label, std::to_string(counts.results), std::to_string(counts.pending),
                     std::to_string(counts.lost), std::to_string(counts.skipped),
                     counts.best ? significant(*counts.best, 4) : "",
-                    config.hit ? std::to_string(counts.hits) : ""});
+                    config.outcome.hit ? std::to_string(counts.hits) : ""});
   };
   for (const auto& [number, counts] : found.plates) add(std::to_string(number), counts);
   if (found.by_hand) add("by hand", *found.by_hand);
@@ -122,7 +137,7 @@ std::string best_text(const campaign_folder& folder, const campaign_summary& fou
   if (found.best.empty()) return "";
   std::vector<std::vector<std::string>> rows(1);
   for (const auto& each : folder.space.factors()) rows[0].push_back(each.name());
-  rows[0].insert(rows[0].end(), {folder.config.outcome, "runs", "predicted"});
+  rows[0].insert(rows[0].end(), {folder.config.outcome.name, "runs", "predicted"});
   for (const auto& each : found.best) {
     auto& row = rows.emplace_back();
     for (std::size_t f = 0; f < each.levels.size(); ++f)
@@ -153,7 +168,8 @@ std::string controls_text(const campaign_summary& found) {
 }
 
 std::string status_text(const campaign_folder& folder, const campaign_summary& found) {
-  auto text = progress_text(found, folder.config) + best_text(folder, found) + '\n' + controls_text(found);
+  auto text = describe(found.outcome) + ".\n" + progress_text(found, folder.config) +
+              best_text(folder, found) + '\n' + controls_text(found);
   text += describe(found.last_plate) + '\n';
   for (std::size_t i = 0; i < found.sources.size(); ++i)
     text += fmt::format("The source {} {}.\n", folder.config.sources[i].file, describe(found.sources[i]));

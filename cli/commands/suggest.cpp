@@ -30,10 +30,10 @@ std::string plate_csv(const campaign_folder& folder, std::size_t number,
                       const execution& run) {
   reaction_list rows;
   for (const auto& each : wells) rows.push_back(each.levels);
-  const auto predictions = shown_predictions(folder, loop, rows, run);
+  const auto predictions = loop.predict(rows, run);
   csv_writer out;
   write_headings(out.text("plate").text("well"), folder);
-  out.text(folder.config.outcome).text("predicted").text("uncertainty").end_row();
+  out.text(folder.config.outcome.name).text("predicted").text("uncertainty").end_row();
   for (std::size_t i = 0; i < wells.size(); ++i) {
     write_levels(out.count(number).text(wells[i].at.name()), folder, wells[i].levels);
     write_prediction(out.blank(), predictions, i);
@@ -128,7 +128,7 @@ void run_predict(const folder_options& options, std::optional<std::size_t> top) 
   constexpr std::size_t rows_at_once = std::size_t{1} << 17;
   for (std::size_t first = 0; first < chosen.reactions.size(); first += rows_at_once) {
     const auto rows = chosen.reactions.view().slice(first, rows_at_once);
-    const auto predictions = shown_predictions(folder, loop, rows, run);
+    const auto predictions = loop.predict(rows, run);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       write_levels(out, folder, rows[i]);
       write_prediction(out, predictions, i);

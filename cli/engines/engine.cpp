@@ -1,4 +1,4 @@
-#include "engines/erase.hpp"
+#include "engines/engine.hpp"
 
 #include <string>
 #include <utility>

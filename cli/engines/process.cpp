@@ -1,26 +1,16 @@
-#include "engines/erase.hpp"
+#include "engines/engine.hpp"
 
-#include <atl/ready/by_goal.hpp>
+#include <atl/any/by_goal.hpp>
 
 namespace atl::cli {
-namespace {
-
-any_acquisition scorer_for(const strategy_choice& choice) {
-  if (choice.scorer) return *choice.scorer;
-  if (choice.aim == goal::hits) return {ready::hits_bound};
-  return choice.aim == goal::best ? any_acquisition{expected_improvement{}} : any_acquisition{variance{}};
-}
-
-}  // namespace
 
 any_strategy auto_strategy(const strategy_choice& choice) {
-  if (choice.aim == goal::map) return erase_type(ready::map(scorer_for(choice)));
-  return erase_type(ready::hits(scorer_for(choice)));
+  return ready::for_goal(choice.aim, choice.scorer);
 }
 
 any_strategy process_strategy(const strategy_choice& choice) {
-  return erase_type(
-      strategy{gaussian_process{}, scorer_for(choice), balanced_start{conditional{}}, guarded_transfer{}});
+  return any_strategy(strategy{gaussian_process{}, choice.scorer.value_or(ready::acquisition_for(choice.aim)),
+                               balanced_start{conditional{}}, guarded_transfer{}});
 }
 
 }  // namespace atl::cli

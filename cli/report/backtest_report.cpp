@@ -3,6 +3,7 @@
 #include "engines/engine.hpp"
 #include "report/chart.hpp"
 #include "report/report.hpp"
+#include "screen/named_outcome.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -16,6 +17,8 @@ struct score_kind {
   double spread;                ///< It sets the digits shown.
   extent possible;              ///< No band reaches past this.
   std::optional<double> limit;  ///< The best that the screen allows.
+
+  [[nodiscard]] double direction() const { return lower_is_better ? -1 : 1; }
 };
 
 struct contender {
@@ -26,25 +29,24 @@ struct contender {
 /// Strategies that were replayed on the same seeds. The first is random.
 class replay_page {
  public:
-  replay_page(const backtest_arguments& arguments, const loaded_screen& loaded,
-              std::vector<contender> contenders)
-      : arguments_(arguments),
+  replay_page(const replay_setup& setup, const loaded_screen& loaded, std::vector<contender> contenders)
+      : setup_(setup),
         loaded_(loaded),
         contenders_(std::move(contenders)),
         rounds_(random().rounds),
         last_(rounds_.size() - 1),
-        outcome_(user_text(arguments.replay.screen.outcome, 40)) {
-    const bool lower = loaded.data.minimize;
+        outcome_(user_text(setup.screen.outcome, 40)) {
+    const bool lower = loaded.data.outcome.minimize;
     for (const result& each : loaded.data.rows.results()) {
       range_.include(each.outcome);
-      hits_ += is_hit(each.outcome, random().hit, lower) ? 1 : 0;
+      hits_ += loaded.data.outcome.reaches(each.outcome, random().hit) ? 1 : 0;
     }
     const auto all_hits = static_cast<double>(hits_);
     scores_ = {{&round_score::hits, html("Hits found"), false, 100, {0, all_hits}, all_hits},
                {&round_score::best, html("{} {} found", lower ? "Lowest" : "Highest", outcome_), lower,
                 range_.length(), range_, lower ? range_.low : range_.high}};
-    if (arguments.aim == goal::best) std::swap(scores_[0], scores_[1]);
-    if (arguments.aim != goal::map) return;
+    if (setup.aim == goal::best) std::swap(scores_[0], scores_[1]);
+    if (setup.aim != goal::map) return;
     const double spread = range_.length() / 10;
     scores_.insert(
         scores_.begin(),
@@ -73,9 +75,9 @@ class replay_page {
              "The "
              "worst and best replays show how far a single campaign may stray.</p>",
              tables)},
-        {"setup", "The screen", setup()}};
+        {"setup", "The screen", screen_facts()}};
     return page(
-        "Backtest of " + arguments_.replay.screen.file.filename().string(),
+        "Backtest of " + setup_.screen.file.filename().string(),
         html("What each strategy would have found, had it picked the reactions of this finished screen."),
         sections);
   }
@@ -83,7 +85,7 @@ class replay_page {
  private:
   [[nodiscard]] const backtest_result& random() const { return *contenders_[0].result; }
   [[nodiscard]] markup hit_rule() const {
-    return html("{} of {:.6g} or {}", outcome_, random().hit, loaded_.data.minimize ? "less" : "more");
+    return html("{} of {}", outcome_, or_better(loaded_.data.outcome, fmt::format("{:.6g}", random().hit)));
   }
   [[nodiscard]] double final_mean(const contender& each, const score_kind& score) const {
     return each.result->at(score.member, last_).mean;
@@ -100,7 +102,7 @@ class replay_page {
   [[nodiscard]] markup saving(const contender& each, const score_kind& score) const {
     const double target = final_mean(contenders_[0], score);
     for (std::size_t i = 0; i < last_ && judgement(each, score).starts_with("better"); ++i) {
-      if (is_hit(each.result->at(score.member, i).mean, target, score.lower_is_better))
+      if (score.direction() * (each.result->at(score.member, i).mean - target) >= 0)
         return html(" It needed {} to get as far as random picks did with {}.",
                     count_of(rounds_[i].experiments, "experiment"), rounds_[last_].experiments);
     }
@@ -111,13 +113,12 @@ class replay_page {
     const score_kind& score = scores_[0];
     const auto shown = [&](const contender& each) { return rounded(final_mean(each, score), score.spread); };
     const auto others = std::span(contenders_).subspan(contenders_.size() > 1 ? 1 : 0);
-    const contender& leader = *std::ranges::min_element(others, {}, [&](const contender& each) {
-      return (score.lower_is_better ? 1 : -1) * final_mean(each, score);
-    });
-    const auto feat =
-        arguments_.aim == goal::hits   ? html("found <b>{}</b> of the {} hits", shown(leader), hits_)
-        : arguments_.aim == goal::best ? html("reached {} <b>{}</b>", outcome_, shown(leader))
-                                       : html("predicted the rest with an error of <b>{}</b>", shown(leader));
+    const contender& leader = *std::ranges::min_element(
+        others, {}, [&](const contender& each) { return -score.direction() * final_mean(each, score); });
+    const auto feat = setup_.aim == goal::hits ? html("found <b>{}</b> of the {} hits", shown(leader), hits_)
+                      : setup_.aim == goal::best
+                          ? html("reached {} <b>{}</b>", outcome_, shown(leader))
+                          : html("predicted the rest with an error of <b>{}</b>", shown(leader));
     markup points;
     for (const auto& each : std::span(contenders_).subspan(1))
       points += html("<li><b>{}</b> ({}) is {}.{}</li>", each.name, shown(each), judgement(each, score),
@@ -206,7 +207,7 @@ class replay_page {
     extent heights{0, 0};
     for (const result& each : loaded_.data.rows.results()) {
       const auto bin = std::min(bins - 1, static_cast<std::size_t>(range_.share(each.outcome) * bins));
-      ++(is_hit(each.outcome, random().hit, loaded_.data.minimize) ? hits : others)[bin];
+      ++(loaded_.data.outcome.reaches(each.outcome, random().hit) ? hits : others)[bin];
       heights.include(hits[bin] + others[bin]);
     }
     chart plot(number_axis(outcome_, range_),
@@ -220,16 +221,15 @@ class replay_page {
     return plot.figure();
   }
 
-  [[nodiscard]] markup setup() const {
+  [[nodiscard]] markup screen_facts() const {
     auto rows = setting(html("Hits"), html("{} of {} rows, with {}", with_commas(hits_),
                                            with_commas(loaded_.data.rows.size()), hit_rule()));
-    rows +=
-        setting(html("Replays"), html("{}, from seed {}", random().repeats.size(), arguments_.replay.seed));
+    rows += setting(html("Replays"), html("{}, from seed {}", random().repeats.size(), setup_.options.seed));
     rows += setting(html("Each replay"),
                     html("{}, then {} of up to {}",
                          count_of(rounds_[0].number == 0 ? rounds_[0].experiments : 0, "random row"),
-                         count_of(rounds_[last_].number, "round"), arguments_.batch));
-    for (const auto& source : arguments_.replay.screen.sources)
+                         count_of(rounds_[last_].number, "round"), setup_.options.batch));
+    for (const auto& source : setup_.screen.sources)
       rows += setting(html("Source"), user_text(source.filename().string()));
     for (std::size_t f = 0; f < loaded_.details.size(); ++f)
       rows +=
@@ -237,7 +237,7 @@ class replay_page {
     return html(R"(<div class="pair">{}<table class="settings">{}</table></div>)", histogram(), rows);
   }
 
-  const backtest_arguments& arguments_;
+  const replay_setup& setup_;
   const loaded_screen& loaded_;
   std::vector<contender> contenders_;
   const std::vector<backtest_round>& rounds_;
@@ -250,22 +250,22 @@ class replay_page {
 
 }  // namespace
 
-std::string backtest_report(const backtest_arguments& arguments, const loaded_screen& loaded,
-                            const backtest_options& options, std::span<const backtest_result> results) {
+std::string backtest_report(const replay_setup& setup, const loaded_screen& loaded,
+                            std::span<const backtest_result> results) {
   std::vector<contender> contenders{{"random", nullptr}};
   for (std::size_t s = 0; s < results.size(); ++s) {
-    if (arguments.strategies[s] == "random") {
+    if (setup.strategies[s] == "random") {
       contenders[0].result = &results[s];
     } else {
-      contenders.push_back({arguments.strategies[s], &results[s]});
+      contenders.push_back({setup.strategies[s], &results[s]});
     }
   }
   backtest_result baseline;
   if (contenders[0].result == nullptr) {
-    baseline = backtest(loaded.data, make_strategy("random", arguments.aim), options);
+    baseline = backtest(loaded.data, make_strategy("random", setup.aim), setup.options);
     contenders[0].result = &baseline;
   }
-  return replay_page(arguments, loaded, std::move(contenders)).text();
+  return replay_page(setup, loaded, std::move(contenders)).text();
 }
 
 }  // namespace atl::cli

@@ -8,34 +8,20 @@ namespace {
 using condition_list = std::vector<tested_conditions>;
 
 /// The best predictions among the reactions that have no result; with `per`, one for each level.
-condition_list best_untested(const findings& found) {
+condition_list most_promising(const findings& found) {
+  // Each level of `per` takes a search of its own.
+  constexpr std::size_t most_levels = 48, most_candidates = 10'000'000;
   if (found.spread == 0) return {};
-  const pool untested(found.loop.space(), found.results.reactions());
-  reaction_list rows;
-  if (const auto& per = found.folder.config.per; !per) {
-    rows = found.loop.best(5, untested, found.run).reactions;
-  } else if (const auto& levels = untested.levels()[*per];
-             levels.size() <= 48 && untested.extent() <= 10'000'000) {
-    // Each level takes a search of its own, hence the limits.
-    for (std::size_t i = 0; i < levels.size(); ++i)
-      rows.append(found.loop.best(1, untested.restricted(*per, {levels[i]}), found.run).reactions);
-  }
-  const auto predicted = shown_predictions(found.folder, found.loop, rows, found.run);
-  condition_list best;
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    best.push_back({.levels = {rows[i].begin(), rows[i].end()}, .predicted = predicted[i]});
-  return best;
+  const auto& per = found.folder.config.per;
+  if (!per) return best_untested(found.loop, 5, {}, found.run);
+  const pool all(found.loop.space());
+  if (all.levels()[*per].size() > most_levels || all.extent() > most_candidates) return {};
+  return best_untested(found.loop, 1, found.folder.space[*per].name(), found.run);
 }
 
-/// Where the model expects a new run, or for two classes the chance of the higher one. It stays above 0 if
-/// all results have, since a negative yield would only puzzle.
 extent likely_range(const findings& found, const prediction& predicted) {
-  const double mean = predicted.mean, half = 2 * (found.binary ? predicted.sd : predicted.uncertainty);
-  const double floor = found.binary                                     ? found.range.low
-                       : !found.results.empty() && found.range.low >= 0 ? 0
-                                                                        : -HUGE_VAL;
-  const double ceiling = found.binary ? found.range.high : found.ceiling;
-  return {std::clamp(floor, mean - half, mean), std::clamp(ceiling, mean, mean + half)};
+  const auto [low, high] = found.declared.interval(predicted);
+  return {low, high};
 }
 
 markup measured_cell(const findings& found, const tested_conditions& each) {
@@ -94,7 +80,7 @@ markup further_cards(const findings& found, const condition_list& rows,
 
 markup best_tables(const findings& found) {
   const condition_list& measured = found.best;
-  const auto untested = best_untested(found);
+  const auto untested = most_promising(found);
   if (measured.empty() && untested.empty()) return {};
   extent scale = found.range;
   for (const auto* rows : {&measured, &untested}) {

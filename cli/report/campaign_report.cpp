@@ -1,5 +1,6 @@
 #include "report/findings.hpp"
 #include "report/report.hpp"
+#include "screen/named_outcome.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -14,14 +15,13 @@ markup with_plus_minus(std::string sentence) {
 
 markup campaign_goal(const findings& found) {
   const auto& config = found.folder.config;
-  const auto* const best = config.minimize ? "lowest" : "highest";
   return html(
       "Goal: {}{}.",
       config.aim == goal::map    ? html("predict the {} of every reaction", found.outcome())
-      : config.aim == goal::best ? html("find the {} {}", best, found.outcome())
-      : config.hit
+      : config.aim == goal::best ? html("find the {} {}", found.superlative(), found.outcome())
+      : found.declared.hit
           ? html("find many reactions with {}", found.hit_rule())
-          : html("find many reactions with {} {}", config.minimize ? "low" : "high", found.outcome()),
+          : html("find many reactions with {} {}", found.declared.minimize ? "low" : "high", found.outcome()),
       config.per ? html(", for each {}", user_text(found.folder.space[*config.per].name())) : markup{});
 }
 
@@ -63,8 +63,7 @@ markup headline(const findings& found) {
   if (const auto& all = found.checked; all && found.folder.config.aim == goal::map)
     mapped = html("The model predicts results that it has not seen to about <b>±{}</b>. ",
                   found.estimate(rmse(all->observed, means_of(all->predicted))));
-  return html("{}The {} {} so far is <b>{}</b>, with {} ({}).", mapped,
-              found.folder.config.minimize ? "lowest" : "highest", found.outcome(),
+  return html("{}The {} {} so far is <b>{}</b>, with {} ({}).", mapped, found.superlative(), found.outcome(),
               found.measured(best.outcome), found.conditions(best.levels),
               best.where ? best.where->name() : "run by hand");
 }
@@ -74,7 +73,7 @@ markup levels_behind(const findings& found) {
   const auto& per = found.folder.config.per;
   if (!per || found.results.empty()) return {};
   const factor& owner = found.folder.space[*per];
-  const bool by_hits = found.binary || found.folder.config.hit;
+  const bool by_hits = found.binary || found.declared.hit;
   std::vector<bool> served(owner.size());
   for (const auto& each : found.folder.experiments)
     if (by_hits ? found.counts_as_hit(each) : each.state == well_state::done)
@@ -102,7 +101,7 @@ bool is_guessing(const findings& found, const held_out& all) {
 markup campaign_conclusion(const findings& found) {
   const auto& summary = found.summary;
   auto tiles = tile(summary.total.results, "result");
-  if (found.binary || found.folder.config.hit) tiles += tile(hit_count(found), "hit");
+  if (found.binary || found.declared.hit) tiles += tile(hit_count(found), "hit");
   tiles += tile(summary.plates.size(), "plate");
   if (summary.total.pending > 0) tiles += tile(summary.total.pending, "well", " pending");
   if (summary.total.lost > 0) tiles += tile(summary.total.lost, "well", " lost");
@@ -202,7 +201,7 @@ markup reagent_gallery(const findings& found) {
 markup campaign_setup(const findings& found) {
   constexpr std::size_t most_remarks = 100;
   const auto& folder = found.folder;
-  markup rows, remarks;
+  markup rows = setting(html("Outcome"), user_text(describe(found.declared), 300)), remarks;
   for (std::size_t f = 0; f < folder.space.width(); ++f)
     rows += setting(user_text(folder.space[f].name()), user_text(folder.details[f].encoding, 300));
   rows += setting(html("Strategy"), html("{}, seed {}", folder.config.strategy, folder.config.seed));

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "report/structures.hpp"
+#include "screen/named_outcome.hpp"
 
 namespace atl::cli {
 namespace {
@@ -16,7 +17,10 @@ std::optional<held_out> check_by_folds(const findings& found) {
   auto folds = stratified_folds(found.results, 5, folder.config.seed);
   // One fold is then a large enough test, at a fifth of the time.
   if (found.results.size() > most_for_all_folds) folds.resize(1);
-  const screen so_far{folder.space.factors(), found.results, folder.sources, folder.config.minimize};
+  const screen so_far{.factors = folder.space.factors(),
+                      .rows = found.results,
+                      .sources = folder.sources,
+                      .outcome = found.declared};
   return cross_validate(so_far, found.loop.strategy(), folds, {folder.config.seed, found.run}).pooled();
 }
 
@@ -39,14 +43,14 @@ findings::findings(const campaign_folder& files, const campaign_loop& told, cons
       run(how),
       summary(summarize_campaign(files, told, how)),
       results(told.results().canonical()),
-      hit(files.config.hit) {
+      hit(declared.hit) {
   extent with_sources;
   for (const result& each : loop.records().results.results()) with_sources.include(each.outcome);
   for (const result& each : results.results()) range.include(each.outcome);
   spread = range.length() > 0 ? range.length() : with_sources.length();
-  binary = range.length() > 0 && results.binary();
+  binary = range.length() > 0 && declared.is_binary();
   if (!hit && range.length() > 0 && (binary || folder.config.aim == goal::hits))
-    hit = default_hit(results.outcomes(), folder.config.minimize);
+    hit = hit_threshold(declared, results.outcomes());
   if (range.length() == 0) return;
   best = best_to_show(*this);
   checked = check_by_folds(*this);
@@ -57,24 +61,25 @@ bool findings::is_control(const experiment& each) const {
 }
 
 bool findings::counts_as_hit(const experiment& each) const {
-  return hit && each.state == well_state::done && is_hit(each.outcome, *hit, folder.config.minimize) &&
-         !is_control(each);
+  return hit && each.state == well_state::done && declared.reaches(each.outcome, *hit) && !is_control(each);
 }
 
 double findings::merit(double value) const {
   if (range.length() == 0) return 0;
-  return folder.config.minimize ? 1 - range.share(value) : range.share(value);
+  extent learnt;
+  for (const double end : {range.low, range.high}) learnt.include(declared.learnt(end));
+  return learnt.share(declared.learnt(value));
 }
 
 markup findings::hit_rule() const {
-  if (binary && !folder.config.hit) return html("{} = {}", outcome(), measured(*hit));
-  return html("{} of {} or {}", outcome(), folder.config.hit ? format_number(*hit) : measured(*hit),
-              folder.config.minimize ? "less" : "more");
+  if (binary && !declared.hit) return html("{} = {}", outcome(), measured(*hit));
+  return html("{} of {}", outcome(),
+              or_better(declared, declared.hit ? format_number(*hit) : measured(*hit)));
 }
 
 markup findings::shades() const {
   if (range.length() == 0) return {};
-  const bool lower = folder.config.minimize;
+  const bool lower = declared.minimize;
   return shade_key(outcome(), measured(lower ? range.high : range.low),
                    measured(lower ? range.low : range.high));
 }

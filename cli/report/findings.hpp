@@ -17,9 +17,9 @@ struct findings {
   const campaign_loop& loop;
   execution run;
   campaign_summary summary;
+  const atl::outcome& declared = summary.outcome;
   observations results;
-  extent range;  ///< Of this screen's outcomes.
-  double ceiling = folder.ceiling();
+  extent range;               ///< Of this screen's outcomes.
   double spread = 0;          ///< It sets the digits of an estimate.
   bool binary = false;        ///< Whether the outcomes are two classes, and both occur.
   std::optional<double> hit;  ///< As set; or the better class; or, for the goal "hits", the best 5%.
@@ -32,7 +32,9 @@ struct findings {
   /// From 0 for the worst outcome so far to 1 for the best.
   [[nodiscard]] double merit(double value) const;
 
-  [[nodiscard]] markup outcome() const { return user_text(folder.config.outcome, 40); }
+  [[nodiscard]] markup outcome() const { return user_text(declared.name, 40); }
+  /// "highest" or "lowest".
+  [[nodiscard]] std::string_view superlative() const { return declared.minimize ? "lowest" : "highest"; }
   /// "yield of 70 or more".
   [[nodiscard]] markup hit_rule() const;
   [[nodiscard]] markup shades() const;

@@ -20,7 +20,7 @@ chart scatter_chart(const findings& found, const markup& title, std::span<const 
 
 chart roc_chart(const findings& found, const markup& title, std::span<const double> observed,
                 std::span<const prediction> predicted) {
-  const bool lower = found.folder.config.minimize;
+  const bool lower = found.declared.minimize;
   std::vector<point> curve;
   for (const auto& each : roc_curve(observed, means_of(predicted)))
     curve.push_back(lower ? point{100 - 100 * each.true_positives, 100 - 100 * each.false_positives}
@@ -57,7 +57,7 @@ markup check_figure(const findings& found, const markup& title, std::string_view
 
 markup effect_row(const findings& found, const factor& owner, const level_effect& effect, extent scale) {
   const auto x = [&](double value) { return 2 + 126 * scale.share(value); };
-  const bool helps = (effect.mean > 0) != found.folder.config.minimize;
+  const bool helps = found.declared.sign() * effect.mean > 0;
   const auto bar = html(R"(<path d="M{0:.1f} 3H{1:.1f}v12H{0:.1f}z" fill="{2}" fill-opacity="{3}"/>)"
                         R"(<path d="M{0:.1f} 0v18M{4:.1f} 9H{5:.1f}" stroke="#1c2430"/>)",
                         x(0), x(effect.mean), helps ? "#5a9bd0" : "#e8995a", effect.runs > 0 ? 1 : 0.35,

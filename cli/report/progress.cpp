@@ -56,7 +56,8 @@ markup outcome_chart(const findings& found, const batches& all, point size) {
     }
     std::ranges::sort(outcomes);
     if (!as_dots) draw_quartiles(plot, x, outcomes);
-    const double best = found.folder.config.minimize ? outcomes.front() : outcomes.back();
+    const double best = std::ranges::max({outcomes.front(), outcomes.back()}, {},
+                                         [&](double each) { return found.merit(each); });
     record.push_back(
         {x, record.empty() || found.merit(best) > found.merit(record.back().y) ? best : record.back().y});
   }
@@ -81,7 +82,7 @@ markup hit_chart(const findings& found, const batches& all) {
     plot.box({x - 0.3, 0}, {x + 0.3, static_cast<double>(hits[i])}, html(R"(fill="#1b5c9e")"),
              fmt::format("{} in {}", count_of(hits[i], "hit"), count_of(all.results[i].size(), "result")));
   }
-  const bool provisional = !found.folder.config.hit && !found.binary;
+  const bool provisional = !found.declared.hit && !found.binary;
   return plot.figure(
       html(R"(<p class="note">A hit has {}{}.</p>)", found.hit_rule(),
            provisional ? ", as the best 5% so far do. Set hit in campaign.toml to fix the bar" : ""));

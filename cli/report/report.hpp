@@ -5,16 +5,24 @@
 #include <string>
 
 #include "campaign/folder.hpp"
-#include "commands/commands.hpp"
+#include "screen/screen.hpp"
 
 namespace atl::cli {
 
 /// The page on where a campaign stands.
 std::string campaign_report(const campaign_folder& folder, const execution& run);
 
-/// The page for `results`, which has one entry per strategy in `arguments`. It replays random picks for
+/// What was replayed, and how.
+struct replay_setup {
+  screen_options screen;
+  goal aim;
+  std::vector<std::string> strategies;
+  backtest_options options;
+};
+
+/// The page for `results`, which has one entry per strategy in `setup`. It replays random picks for
 /// comparison, unless they are among those.
-std::string backtest_report(const backtest_arguments& arguments, const loaded_screen& loaded,
-                            const backtest_options& options, std::span<const backtest_result> results);
+std::string backtest_report(const replay_setup& setup, const loaded_screen& loaded,
+                            std::span<const backtest_result> results);
 
 }  // namespace atl::cli

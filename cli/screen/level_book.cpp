@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "table/limits.hpp"
@@ -165,16 +164,17 @@ bool level_book::has_features(level index) const {
 
 /// The levels after those of a library. Those with features come first; within each part by value or by name.
 std::vector<level> level_book::sorted_levels() const {
-  std::vector<level> order(table_.reagents.size());
-  std::iota(order.begin(), order.end(), first_);
   std::vector<std::tuple<bool, double, std::string, std::string_view>> keys;
-  keys.reserve(order.size());
-  for (const level index : order) {
+  keys.reserve(table_.reagents.size());
+  for (level index = first_; index < size(); ++index) {
     const auto& name = own(index).name;
     keys.emplace_back(!has_features(index), numeric_ ? value_of(name).value_or(0) : 0, table_.key(name),
                       name);
   }
-  std::ranges::sort(order, {}, [&](level index) -> const auto& { return keys[index - first_]; });
+  std::vector<level> order;
+  order.reserve(keys.size());
+  for (const std::size_t position : detail::order_by(keys))
+    order.push_back(first_ + static_cast<level>(position));
   return order;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/space/observations.hpp>
+#include <atl/outcome/observations.hpp>
 #include <filesystem>
 #include <map>
 #include <optional>

@@ -1,9 +1,9 @@
 #include "screen/screen.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
+#include "screen/named_outcome.hpp"
 #include "screen/rows.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
@@ -160,17 +160,6 @@ level_book book_for(const table& rows, std::size_t column, const screen_options&
   return {heading, std::move(own)};
 }
 
-std::vector<std::size_t> canonical_order(const observations& found) {
-  std::vector<std::size_t> order(found.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    const auto x = found.reactions()[a], y = found.reactions()[b];
-    if (!same_reaction(x, y)) return precedes(x, y);
-    return std::pair(found[a].outcome, a) < std::pair(found[b].outcome, b);
-  });
-  return order;
-}
-
 }  // namespace
 
 loaded_screen load_screen(const screen_options& options, const execution& run) {
@@ -220,11 +209,16 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   observations results;
   for (std::size_t i = 0; i < as_read.size(); ++i)
     results.add(finished.renumber(as_read.reactions()[i]), as_read[i]);
-  const auto order = canonical_order(results);
-  loaded_screen loaded{
-      .data = {std::move(finished.factors), results.select(order), std::move(sources), options.minimize},
-      .details = std::move(finished.details),
-      .remarks = std::move(remarks)};
+  const auto order = results.by_reaction();
+  const auto declared =
+      with_named_range({.name = options.outcome, .minimize = options.minimize}, results.outcomes());
+  remarks.push_back(describe(propose(declared, results)));
+  loaded_screen loaded{.data = {.factors = std::move(finished.factors),
+                                .rows = results.select(order),
+                                .sources = std::move(sources),
+                                .outcome = declared},
+                       .details = std::move(finished.details),
+                       .remarks = std::move(remarks)};
   const auto group = options.group_by.empty() ? std::nullopt : rows.find(options.group_by);
   for (const auto i : order) {
     loaded.file_rows.push_back(rows_read[i]);

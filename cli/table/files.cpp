@@ -6,90 +6,16 @@
 #include <zlib.h>
 
 #include <array>
+#include <atl/ext/draft_file.hpp>
 #include <cerrno>
-#include <random>
 #include <system_error>
 
 #include "table/limits.hpp"
 #include "table/messages.hpp"
 
 namespace atl::cli {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr mode_t readable_and_writable = 0666;
-
-[[noreturn]] void throw_write_error(const fs::path& file, int code = errno) {
-  throw std::system_error(code, std::generic_category(), "cannot write " + file.string());
-}
-
-fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
-
-void write_all(const descriptor& out, std::string_view content, const fs::path& file) {
-  if (out.number() < 0) throw_write_error(file);
-  while (!content.empty()) {
-    const auto written = ::write(out.number(), content.data(), content.size());
-    if (written < 0 && errno != EINTR) throw_write_error(file);
-    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-void write_to_disk(const descriptor& out, std::string_view content, const fs::path& file) {
-  write_all(out, content, file);
-  if (::fsync(out.number()) != 0) throw_write_error(file);
-}
-
-/// Makes a new name survive a power cut, where the file system can.
-void sync_name(const fs::path& file) {
-  const descriptor folder(::open(folder_of(file).c_str(), O_RDONLY | O_CLOEXEC));
-  ::fsync(folder.number());
-}
-
-/// The content for `file` under a hidden name beside it, which readers of the folder pass over.
-class draft {
- public:
-  explicit draft(const fs::path& file)
-      : file_(file), path_(folder_of(file) / fmt::format(".atl-{:08x}.tmp", std::random_device{}())) {}
-  draft(const draft&) = delete;
-  draft& operator=(const draft&) = delete;
-  ~draft() { ::unlink(path_.c_str()); }
-
-  void write(std::string_view content) const {
-    const descriptor out(
-        ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, readable_and_writable));
-    write_to_disk(out, content, file_);
-  }
-
-  void replace() const {
-    if (::rename(path_.c_str(), file_.c_str()) != 0) throw_write_error(file_);
-  }
-
-  void create() const {
-    if (::link(path_.c_str(), file_.c_str()) == 0) return;
-    if (errno == EEXIST || fs::exists(file_)) throw_write_error(file_, EEXIST);
-    replace();  // Memory sticks and some network shares have no hard links.
-  }
-
- private:
-  fs::path file_, path_;
-};
-
-/// Writes a file that has no name until it is whole, so that a kill leaves nothing. False if unsupported.
-bool create_unnamed_first([[maybe_unused]] const fs::path& file, [[maybe_unused]] std::string_view content) {
-#ifdef O_TMPFILE
-  const descriptor out(
-      ::open(folder_of(file).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, readable_and_writable));
-  if (out.number() < 0) return false;
-  write_to_disk(out, content, file);
-  const auto unnamed = fmt::format("/proc/self/fd/{}", out.number());
-  return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, file.c_str(), AT_SYMLINK_FOLLOW) == 0;
-#else
-  return false;
-#endif
-}
-
-}  // namespace
 
 file_reader::file_reader(const fs::path& file) : in_(gzopen(file.c_str(), "rb"), gzclose) {
   if (!in_) refuse("{}: {}", file.string(), std::generic_category().message(errno));
@@ -118,26 +44,21 @@ std::string read_file(const fs::path& file, std::size_t most_bytes) {
 }
 
 void create_file(const fs::path& file, std::string_view content) {
-  if (!create_unnamed_first(file, content)) {
-    const draft hidden(file);
-    hidden.write(content);
-    hidden.create();
-  }
-  sync_name(file);
+  draft_file draft(file);
+  draft.append(content);
+  draft.create();
 }
 
 void replace_file(const fs::path& file, std::string_view content) {
-  const auto status = fs::symlink_status(file);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
+  if (const auto status = fs::symlink_status(file); fs::exists(status) && !fs::is_regular_file(status)) {
     // A pipe, a device or a link such as /dev/stdout is written to, not replaced.
-    const descriptor out(
-        ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, readable_and_writable));
-    return write_all(out, content, file);
+    const descriptor out(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (out.number() < 0) detail::fail_to_write(file);
+    return detail::write_all(out.number(), std::as_bytes(std::span(content)), file);
   }
-  const draft hidden(file);
-  hidden.write(content);
-  hidden.replace();
-  sync_name(file);
+  draft_file draft(file);
+  draft.append(content);
+  draft.replace();
 }
 
 descriptor::~descriptor() {

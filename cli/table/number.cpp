@@ -89,12 +89,6 @@ std::string significant(double value, int digits) {
   return format_number(value);
 }
 
-bool names_percentage(std::string_view outcome) {
-  constexpr std::array<std::string_view, 5> known{"yield", "conversion", "purity", "ee", "de"};
-  const auto name = fold(outcome);
-  return has(name, '%') || name.find("percent") != std::string::npos || std::ranges::count(known, name) > 0;
-}
-
 number_reader::number_reader(const table& source, std::span<const std::size_t> columns_in_use)
     : source_(source) {
   for (const auto column : columns_in_use) {

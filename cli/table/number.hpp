@@ -30,9 +30,6 @@ std::string format_number(double value);
 /// `value` to so many significant digits, as people write it: 734900 rather than 7.349e+05.
 std::string significant(double value, int digits);
 
-/// Whether an outcome's name says that it is a percentage, as "yield" and "area %" do and "TON" does not.
-bool names_percentage(std::string_view outcome);
-
 /// Reads the numbers of a table. "12,5" and "12.5" speak for themselves. For "1,234" and "1.234" the rest of
 /// the column decides, then the other columns in use.
 class number_reader {

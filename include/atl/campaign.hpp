@@ -1,8 +1,9 @@
 #pragma once
 
-#include <atl/detail/plate_planner.hpp>
-#include <atl/learner/predict.hpp>
 #include <atl/ledger.hpp>
+#include <atl/model/predict.hpp>
+#include <atl/outcome/proposal.hpp>
+#include <atl/plate/planner.hpp>
 #include <atl/strategy.hpp>
 
 #include <array>
@@ -19,12 +20,13 @@ namespace atl {
 /// The settings of a `campaign`.
 struct campaign_options {
   std::uint64_t seed = 0;  ///< With the results, it decides every model and pick.
-  bool minimize = false;   ///< Whether lower outcomes are better.
+  bool minimize = false;   ///< Short for `outcome.minimize`.
   /// Whether a plate of 24 or more wells tries each offered level that no earlier well has. If a factor has
   /// more such levels than the plate has wells, as a compound library does, only those from `add_level` are
   /// owed a well.
   bool try_new_levels = true;
   search_options search{};  ///< The work budget for huge spaces.
+  atl::outcome outcome{};   ///< What is measured, as far as it is known.
 };
 
 /// The settings of one `campaign::ask`.
@@ -57,7 +59,10 @@ class campaign {
     records_.check();
     detail::require(options.search.scan_budget >= 0 && options.search.proof_budget >= 0,
                     "scan_budget and proof_budget must be at least 0");
-    earlier_ = as_learnt(source_rows(records_.results));
+    options_.minimize = options_.outcome.minimize = options.minimize || options.outcome.minimize;
+    options_.outcome.validate();
+    check_outcomes(results());
+    earlier_ = source_rows(records_.results).canonical();
   }
 
   [[nodiscard]] const atl::space& space() const { return records_.space; }  ///< The current space.
@@ -69,7 +74,15 @@ class campaign {
   [[nodiscard]] const Strategy& strategy() const { return strategy_; }        ///< The strategy.
   [[nodiscard]] const campaign_options& options() const { return options_; }  ///< The settings.
   /// The candidates that are neither run nor pending. The pool lasts until the campaign changes.
-  [[nodiscard]] pool remaining() const { return pool(space(), records_.history()); }
+  [[nodiscard]] pool remaining() const& { return pool(space(), records_.history()); }
+  /// The pool of a temporary campaign keeps its own copy of the space.
+  [[nodiscard]] pool remaining() const&& { return pool(atl::space(space()), records_.history()); }
+  /// The declared outcome, completed by `propose` from the results so far.
+  [[nodiscard]] atl::outcome outcome() const { return propose(options_.outcome, records_.results); }
+
+  /// A hash of the records and the seed, whatever the order in which they were told. Of a streamed factor,
+  /// only the size counts.
+  [[nodiscard]] std::uint64_t digest() const { return derive_seed(records_.digest(), options_.seed); }
 
   /// A copy that draws from another seed.
   [[nodiscard]] campaign with_seed(std::uint64_t seed) const {
@@ -83,10 +96,12 @@ class campaign {
   void transfer_from(const observations& earlier) {
     detail::require(!earlier.empty(), "the earlier screen has no results");
     space().check(earlier.reactions());
-    const observations numbered = earlier.transformed(
-        [&](result& each) { each = {each.outcome, each.weight, 0, records_.sources + 1}; });
+    const observations numbered = earlier.transformed([&](result& each) {
+      each.batch = 0;
+      each.source = records_.sources + 1;
+    });
     record(numbered);
-    earlier_.append(as_learnt(numbered));
+    earlier_.append(numbered.canonical());
     ++records_.sources;
   }
 
@@ -94,6 +109,7 @@ class campaign {
   [[nodiscard]] plate preview(std::size_t count, const ask_options& how = {}) const {
     detail::require(count >= 1, "a batch needs at least 1 well");
     space().check(how.fixed);
+    if (how.run.team) how.run.team->agree_on([this] { return digest(); });
     const batch_number number = how.number.value_or(records_.last_batch + 1);
     reaction_list history = records_.history();
     const bool owes_wells = options_.try_new_levels && !history.empty() && count + how.fixed.size() >= 24;
@@ -108,11 +124,12 @@ class campaign {
         owes_wells ? records_.untried(history, count) : std::vector<std::vector<level>>(space().width()),
         derive_seed(~options_.seed, number)};
     const model_type* fitted = strategy_.needs_model() ? model(how.run) : nullptr;
+    const atl::outcome measured = outcome();
     const auto pick = [&](const pool& options, std::size_t wells, reaction_span chosen, double share) {
       reaction_list pending = records_.pending.sorted();
       pending.append(how.fixed);
       pending.append(chosen);
-      const observations best = leaders(options, how.limits.per);
+      const observations best = leaders(measured, options, how.limits.per);
       const acquisition_context context{best.empty() ? std::nullopt : std::optional(best[0].outcome)};
       const search_options search{share * options_.search.scan_budget, share * options_.search.proof_budget};
       return strategy_.select(fitted, {options, wells, pending, best.reactions(), context,
@@ -156,10 +173,12 @@ class campaign {
   /// Records outcomes and weights in batch `number` or, without one, as the other `tell` does.
   void tell(const observations& found, std::optional<batch_number> number = {}) {
     space().check(found.reactions());
+    check_outcomes(found);
     const auto batches = records_.settle(found.reactions(), number);
     auto batch = batches.begin();
     record(found.transformed([&](result& each) {
-      each = {each.outcome, each.weight, (batch++)->value_or(number.value_or(unplanned)), 0};
+      each.batch = (batch++)->value_or(number.value_or(unplanned));
+      each.source = 0;
     }));
     if (number && *number != unplanned) records_.last_batch = std::max(records_.last_batch, *number);
   }
@@ -178,6 +197,7 @@ class campaign {
         wrong = &each;
     }
     if (!wrong) throw input_error("there is no such result to correct for " + space().describe(row));
+    if (const auto objection = options_.outcome.objection(corrected)) throw input_error(*objection);
     const result* next = all.results().data();
     records_.results = all.transformed([&](result& each) {
       if (next++ == wrong) each.outcome = corrected;
@@ -232,15 +252,14 @@ class campaign {
     outdate();
   }
 
-  /// The model, which lasts until the campaign changes; null while there are no results. Under `minimize` it
-  /// predicts the negated outcome.
+  /// The model, which lasts until the campaign changes; null while there are no results. It predicts on the
+  /// learnt scale of `outcome()`.
   [[nodiscard]] const model_type* model(const execution& run = {}) const {
     if (records_.results.empty()) return nullptr;
     const std::scoped_lock lock(state_->lock);
     if (!state_->fitted) {
       run.check();
-      observations data = as_learnt(results());
-      data.append(earlier_);
+      const observations data = learnt_results(outcome(), results(), earlier_);
       state_->fitted.emplace(strategy_.fit(space(), data, {options_.seed, run}, state_->cache));
     }
     return &*state_->fitted;
@@ -259,16 +278,19 @@ class campaign {
     const model_type* fitted = model(run);
     if (fitted == nullptr) return {};
     auto predictions = atl::predict(*fitted, space(), rows, run);
-    for (auto& each : predictions) each.mean = options_.minimize ? 0 - each.mean : each.mean;
+    const atl::outcome measured = outcome();
+    for (auto& each : predictions) each = measured.told(each);
     return predictions;
   }
 
   /// The `count` candidates of a pool with the best predicted means, best first. A uniform draw while there
-  /// are no results.
-  [[nodiscard]] selection best(std::size_t count, const pool& candidates, const execution& run = {}) const {
+  /// are no results. The pool must be of this campaign's space, as it is now or was before levels were added.
+  [[nodiscard]] selection best(std::size_t count, const pool& given, const execution& run = {}) const {
+    if (run.team) run.team->agree_on([this] { return digest(); });
+    const pool candidates = given.described_by(space());
     const model_type* fitted = model(run);
     if (fitted == nullptr) return {candidates.sample(count, options_.seed)};
-    const observations top = leaders(candidates, {});
+    const observations top = leaders(outcome(), candidates, {});
     return strategy_.best(*fitted,
                           {candidates, count, {}, top.reactions(), {}, options_.seed, options_.search, run});
   }
@@ -292,13 +314,11 @@ class campaign {
     return records;
   }
 
-  [[nodiscard]] observations higher_is_better(observations data) const {
-    if (!options_.minimize) return data;
-    return std::move(data).transformed([](result& each) { each.outcome = -each.outcome; });
-  }
-
-  [[nodiscard]] observations as_learnt(observations data) const {
-    return higher_is_better(std::move(data)).canonical();
+  void check_outcomes(const observations& found) const {
+    for (std::size_t row = 0; row < found.size(); ++row) {
+      if (const auto objection = options_.outcome.objection(found[row].outcome))
+        throw input_error(space().describe(found.reactions()[row]) + ": " + *objection);
+    }
   }
 
   void outdate() {
@@ -317,12 +337,13 @@ class campaign {
 
   // The best results as the model sees them, best first. With `per`, only those of the pool's levels of that
   // factor.
-  [[nodiscard]] observations leaders(const pool& candidates, const std::optional<std::string>& per) const {
+  [[nodiscard]] observations leaders(const atl::outcome& measured, const pool& candidates,
+                                     const std::optional<std::string>& per) const {
     const observations& all = records_.results;
     const std::size_t f = per ? space().index_of(*per) : 0;
     const auto better = [&](std::size_t a, std::size_t b) {
       if (all[a].outcome == all[b].outcome) return precedes(all.reactions()[a], all.reactions()[b]);
-      return (all[a].outcome > all[b].outcome) != options_.minimize;
+      return measured.reaches(all[a].outcome, all[b].outcome);
     };
     constexpr std::size_t most = 16;
     std::array<std::size_t, most + 1> rows;
@@ -335,11 +356,13 @@ class campaign {
       rows[place] = row;
       count = std::min(count + 1, most);
     }
-    return higher_is_better(all.select({rows.data(), count}));
+    return all.select({rows.data(), count}).transformed([&](result& each) {
+      each.outcome = measured.learnt(each.outcome);
+    });
   }
 
   ledger records_;
-  observations earlier_;  // the results of earlier screens, as each fit gets them
+  observations earlier_;  // the results of earlier screens, sorted once for all fits
   Strategy strategy_;
   campaign_options options_;
   std::shared_ptr<fit_state> state_ = std::make_shared<fit_state>();

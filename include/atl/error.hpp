@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atl/detail/build_checks.hpp>
+
 #include <stdexcept>
 #include <string>
 

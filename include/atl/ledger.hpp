@@ -1,6 +1,7 @@
 #pragma once
 
-#include <atl/space/observations.hpp>
+#include <atl/outcome/observations.hpp>
+#include <atl/plate/plate.hpp>
 #include <atl/space/space.hpp>
 
 #include <algorithm>
@@ -11,27 +12,6 @@
 #include <vector>
 
 namespace atl {
-
-/// Reactions that were asked for together.
-struct plate {
-  batch_number number = unplanned;  ///< Counts from 1.
-  reaction_list reactions{};        ///< The wells.
-  bool proven = true;               ///< False if a search of a huge space may have missed better wells.
-
-  [[nodiscard]] std::size_t size() const { return reactions.size(); }           ///< The number of wells.
-  [[nodiscard]] bool empty() const { return reactions.empty(); }                ///< Whether nothing was left.
-  reaction_view operator[](std::size_t well) const { return reactions[well]; }  ///< The reaction in a well.
-  [[nodiscard]] auto begin() const { return reactions.begin(); }                ///< The first well.
-  [[nodiscard]] auto end() const { return reactions.end(); }                    ///< Past the last well.
-  operator reaction_span() const { return reactions; }                          ///< The wells alone.
-
-  /// Some of the wells, for telling part of a plate.
-  [[nodiscard]] plate part(const std::vector<std::size_t>& wells) const {
-    detail::require(std::ranges::all_of(wells, [&](std::size_t well) { return well < size(); }),
-                    "a well is past the end of the plate");
-    return {number, reactions.select(wells), proven};
-  }
-};
 
 /// Everything that a campaign has been told. With the strategy and the options it determines the model and
 /// the picks.
@@ -50,6 +30,17 @@ struct ledger {
     space.check(pending);
     detail::require(pending.size() == pending_batches.size(), "each pending reaction needs a batch number");
     detail::require(first_sizes.size() == space.width(), "first_sizes needs one entry per factor");
+  }
+
+  /// A hash of the features, results and pending wells, whatever their order. Of a streamed factor, only the
+  /// size counts, since reading it through would take as long as a scan.
+  [[nodiscard]] std::uint64_t digest() const {
+    std::uint64_t hash = derive_seed(results.digest(), space.exclusions().size());
+    for (const auto row : pending) hash += hash_reaction(0, row);
+    for (const factor& each : space.factors())
+      hash = hash_reaction(derive_seed(hash, each.is_streamed() ? each.size() : each.digest(each.size())),
+                           each.retired());
+    return hash;
   }
 
   /// The reactions of this screen that are run or pending.

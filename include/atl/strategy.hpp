@@ -2,14 +2,25 @@
 
 #include <atl/acquisition/simple.hpp>
 #include <atl/batch/top_k.hpp>
-#include <atl/detail/policy_sorting.hpp>
+#include <atl/strategy/policy_sorting.hpp>
 #include <atl/update/concepts.hpp>
+
+#include <boost/hana/at_key.hpp>
+#include <boost/hana/map.hpp>
 
 #include <concepts>
 #include <optional>
-#include <tuple>
 
 namespace atl {
+
+/// The names of a strategy's policies, as in `plan.policies()[atl::family::acquisition]`.
+namespace family {
+inline constexpr boost::hana::int_<0> learner;      ///< What is predicted.
+inline constexpr boost::hana::int_<1> uncertainty;  ///< What the sd means.
+inline constexpr boost::hana::int_<2> acquisition;  ///< What a candidate is worth.
+inline constexpr boost::hana::int_<3> batch;        ///< Which candidates share a plate.
+inline constexpr boost::hana::int_<4> update;       ///< How old and new results combine.
+}  // namespace family
 
 /// What a campaign needs of a strategy. `strategy` provides it; write your own only to erase or wrap the
 /// type.
@@ -44,40 +55,35 @@ class strategy {
   static_assert(sorted::check());
 
   /// Calls `validate()` on each policy that has it, which throws if an option is out of range.
-  explicit strategy(const Policies&... policies)
-      : policies_(detail::given_or_default<learner_type>(policies...),
-                  detail::given_or_default<uncertainty_type>(policies...),
-                  detail::given_or_default<acquisition_type>(policies...),
-                  detail::given_or_default<batch_type>(policies...),
-                  detail::given_or_default<update_type>(policies...)) {
+  explicit strategy(const Policies&... policies) : policies_(named(policies...)) {
     (detail::validate(policies), ...);
   }
 
-  /// The learner, uncertainty, acquisition, batch and update policies.
+  /// The policies, as a `boost::hana::map` from each `family`.
   [[nodiscard]] const auto& policies() const { return policies_; }
 
   /// False if the picks ignore the model.
-  [[nodiscard]] bool needs_model() const { return traits_of(std::get<2>(policies_)).needs_model; }
+  [[nodiscard]] bool needs_model() const { return traits_of(policies_[family::acquisition]).needs_model; }
 
   /// The model of `data`, which must be in canonical order and not empty.
   [[nodiscard]] model_type fit(const space& where, const observations& data, const fit_context& context,
                                cache_type& cache) const {
-    trainer fitter(std::get<0>(policies_), std::get<1>(policies_), where, context, cache);
-    model_type fitted = std::get<4>(policies_).update(fitter, data);
+    trainer fitter(policies_[family::learner], policies_[family::uncertainty], where, context, cache);
+    model_type fitted = policies_[family::update].update(fitter, data);
     cache = fitter.release();
     return fitted;
   }
 
   /// The next batch. `fitted` is null while there are no results.
   [[nodiscard]] selection select(const model_type* fitted, const batch_request& request) const {
-    const batch_type& batches = std::get<3>(policies_);
+    const batch_type& batches = policies_[family::batch];
     if (needs_model()) {
       if (fitted != nullptr) {
         batch_request rescaled = request;  // NOLINT(performance-unnecessary-copy-initialization)
         if constexpr (delegating_model<model_type>) {
           if (request.context.best) rescaled.context.best = fitted->rescale(*request.context.best);
         }
-        return batches.select(picker_of(*fitted), std::get<2>(policies_), rescaled);
+        return batches.select(picker_of(*fitted), policies_[family::acquisition], rescaled);
       }
       if constexpr (requires { batches.start(request); }) return {batches.start(request)};
     }
@@ -91,7 +97,17 @@ class strategy {
   }
 
  private:
-  std::tuple<learner_type, uncertainty_type, acquisition_type, batch_type, update_type> policies_;
+  static auto named(const Policies&... policies) {
+    namespace hana = boost::hana;
+    return hana::make_map(
+        hana::make_pair(family::learner, detail::given_or_default<learner_type>(policies...)),
+        hana::make_pair(family::uncertainty, detail::given_or_default<uncertainty_type>(policies...)),
+        hana::make_pair(family::acquisition, detail::given_or_default<acquisition_type>(policies...)),
+        hana::make_pair(family::batch, detail::given_or_default<batch_type>(policies...)),
+        hana::make_pair(family::update, detail::given_or_default<update_type>(policies...)));
+  }
+
+  decltype(named(std::declval<const Policies&>()...)) policies_;
 };
 
 /// Whether the policies go together, so that a `strategy` of them compiles.

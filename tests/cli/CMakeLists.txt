@@ -15,12 +15,15 @@ target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:a
 add_dependencies(atl-test-process atl-cli)
 
 atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp durability_test.cpp
-  report_test.cpp)
+  outcome_command_test.cpp report_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
-find_program(ATL_LIBREOFFICE localc DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")
+find_program(ATL_LIBREOFFICE NAMES localc soffice DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")
 if(ATL_LIBREOFFICE)
+  target_sources(test-command PRIVATE spreadsheet_test.cpp)
   target_compile_definitions(test-command PRIVATE ATL_LIBREOFFICE="${ATL_LIBREOFFICE}")
+else()
+  atl_add_skipped_test(spreadsheet LibreOffice)
 endif()
 
 atl_add_test(command-public-data public_data_test.cpp shim_analyses_test.cpp)
@@ -30,7 +33,6 @@ find_program(ATL_CHROMIUM NAMES chromium chromium-browser google-chrome DOC "For
 atl_add_test(browser browser_test.cpp)
 target_link_libraries(test-browser PRIVATE atl-test-process)
 target_compile_definitions(test-browser PRIVATE ATL_CHROMIUM="${ATL_CHROMIUM}")
-set_tests_properties(browser PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: Chromium")
 
 option(ATL_FUZZ "Build the libFuzzer programs, which need clang" OFF)
 if(ATL_FUZZ)

@@ -227,7 +227,7 @@ TEST_CASE_METHOD(example_campaign, "a campaign learns from a cached compound lib
   for (const auto& row : second) CHECK(row.at("compound").ends_with('0'));
 }
 
-TEST_CASE_METHOD(example_campaign, "no yield is predicted above 100 until one is measured") {
+TEST_CASE_METHOD(example_campaign, "no yield is predicted above 100 until several are clearly past it") {
   write("campaign.toml", "format = 1\noutcome = \"yield\"\n[factors]\na = [1, 2, 3, 4]\nb = [1, 2, 3, 4]\n");
   const auto highest = [&](int offset) {
     std::string results = "a,b,yield\n";
@@ -236,8 +236,8 @@ TEST_CASE_METHOD(example_campaign, "no yield is predicted above 100 until one is
     write("plates/hand.csv", results);
     return std::stod(records(succeed({"predict", "--top", "1"})).at(0).at("predicted"));
   };
-  CHECK(highest(20) == 100);
-  CHECK(highest(21) > 101);
+  CHECK(highest(21) == Approx(95).margin(5));
+  CHECK(highest(60) > 140);
 }
 
 TEST_CASE_METHOD(example_campaign, "a huge space needs --top") {

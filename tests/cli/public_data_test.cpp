@@ -51,6 +51,27 @@ TEST_CASE("backtest reproduces Shim's campaign from benzamide to pyrazole") {
   CHECK(checked == 2);
 }
 
+TEST_CASE("auto keeps its lead on the public screens") {
+  if (data_folder().empty()) return;
+  // The last value of a metric. Each floor is about three standard errors under docs/strategies.md.
+  const auto replayed = [](const std::string& name, const std::string& metric, strings options) {
+    options.insert(options.begin(), {"backtest", data_folder() + "/" + name + "/reactions.csv", "--outcome",
+                                     name == "bromopyridine" ? "response" : "yield"});
+    double last = NAN;
+    for (const auto& row : records(run_atl(options).out))
+      if (row.at("metric") == metric) last = std::stod(row.at("mean"));
+    return last;
+  };
+  const strings hunting{"--repeats", "12"};
+  const strings mapping{"--goal", "map", "--batch", "96", "--rounds", "4", "--repeats", "4"};
+  CHECK(replayed("suzuki", "hits", hunting) > 85);
+  CHECK(replayed("buchwald", "hits", hunting) > 112);
+  CHECK(replayed("arylation", "hits", hunting) > 67);
+  CHECK(replayed("bromopyridine", "hits", hunting) > 49);
+  CHECK(replayed("suzuki", "rmse", mapping) < 14.8);
+  CHECK(replayed("buchwald", "rmse", mapping) < 9.3);
+}
+
 TEST_CASE("backtest reads the authors' own files") {
   if (data_folder().empty()) return;
   auto [command, message] = GENERATE(table<strings, std::string>({

@@ -63,10 +63,11 @@ TEST_CASE("a report leads with the best result, and ranks the reagents in the ri
 }
 
 TEST_CASE("a report of two classes counts hits and gives an AUC") {
-  const reported_campaign campaign("");
+  const reported_campaign campaign("", " seen");
   campaign.add_plates(6, 8, 12, [](double yield) { return yield > 88 || yield < 2 ? "1" : "0"; });
   const auto page = campaign.report();
-  CHECK_THAT(section_text(page, "conclusion"), mentions("3 of the 576 results are hits, with yield = 1"));
+  CHECK_THAT(section_text(page, "conclusion"),
+             mentions("3 of the 576 results are hits, with yield seen = 1"));
   CHECK_THAT(section_text(page, "model"), mentions("AUC"));
 }
 

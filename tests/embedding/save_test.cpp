@@ -126,4 +126,47 @@ TEST_CASE("a streamed library is named in the file, not copied", "[save]") {
         loop.ask(5).reactions);
   CHECK_THROWS_WITH(mixed::loaded(bytes, saved_forest), mentions("'compound' was streamed"));
   CHECK_THROWS_WITH(mixed::loaded(bytes, saved_forest, {.streamed = {library(2)}}), mentions("not the one"));
+  const auto one_changed = atl::factor::streamed("compound", 20'000, 64, [](atl::level first, auto words) {
+    for (std::uint64_t& word : words) word = atl::derive_seed(first == 12'345 ? 2 : 1, first), ++first;
+  });
+  CHECK_THROWS_WITH(mixed::loaded(bytes, saved_forest, {.streamed = {one_changed}}), mentions("not the one"));
+}
+
+namespace {
+
+// Its accessors look like those of a policy, but are not all that it knows.
+class tuned_model {
+ public:
+  explicit tuned_model(double shrinkage) : shrinkage_(shrinkage) {}
+  [[nodiscard]] double options() const { return shrinkage_; }
+  [[nodiscard]] double state() const { return shrinkage_; }
+  [[nodiscard]] double predict(const atl::space&, atl::reaction_view) const { return shrinkage_ * first; }
+  double first = 0;
+
+ private:
+  double shrinkage_;
+};
+
+struct tuned_learner {
+  static constexpr bool gives_sd = true;
+  [[nodiscard]] static tuned_model fit(const atl::space&, const atl::observations& data,
+                                       const atl::fit_context&) {
+    tuned_model fitted(0.5);
+    fitted.first = data[0].outcome;
+    return fitted;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a model without parts() is fitted again, and the declared outcome is kept", "[save]") {
+  const atl::strategy plan{tuned_learner{}, atl::exhaustive{}};
+  atl::campaign loop(atl::product_space(mixed::factors()), plan,
+                     {.outcome = {.name = "ee", .range = {-100, 100}}});
+  const auto wells = loop.ask(1);
+  loop.tell(wells, {70.0});
+  const auto loaded = mixed::loaded(mixed::bytes_of(loop), plan);
+  CHECK(loaded.predict(wells)[0].mean == 35);
+  CHECK(loaded.outcome().name == "ee");
+  CHECK(loaded.outcome().range == atl::outcome_range{-100, 100});
 }

@@ -1,7 +1,7 @@
 // The MLP's kernels against plain references.
 
 #include <atl/learner/mlp.hpp>
-#include <atl/learner/predict.hpp>
+#include <atl/model/predict.hpp>
 #include <atl/study/statistics.hpp>
 #include <atl/uncertainty/mc_dropout.hpp>
 

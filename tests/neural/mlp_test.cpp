@@ -205,7 +205,7 @@ TEST_CASE("bad neural settings and states are refused by name") {
   CHECK_THROWS_WITH(mc_dropout().estimate(mlp({.dropout = 0}), where, data, {}), mentions("above 0"));
   const auto fitted = mlp({.epochs = 1}).fit(where, data, {});
   const auto other = simulated::chemistry({10, 8, 6}, encoding::descriptors, 5).space();
-  CHECK_THROWS_WITH(predict_all(fitted, other), mentions("other features"));
+  CHECK_THROWS_WITH(predict_all(fitted, other), mentions("has 5 columns, but the model was fitted on 4"));
   mlp_state broken = fitted.state();
   broken.layers[1](0, 0) = NAN;
   CHECK_THROWS_WITH(mlp_model(broken), mentions("NaN"));

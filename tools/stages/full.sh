@@ -28,6 +28,16 @@ stage_strict() {
   done
 }
 
+# The examples of the last release build and run against today's headers.
+stage_released() {
+  git archive e65bc0b examples | tar -x -C "$scratch"
+  for name in quickstart guide analyses controller cost_aware eigen_matrix own_{acquisition,batch,learner,uncertainty,update}; do
+    strictly c++ -O1 "$scratch/examples/$name.cpp" -o "$scratch/$name"
+    (cd "$scratch" && quietly "./$name")
+  done
+  for name in benchmark_policy mpi shim2022 virtual_screen; do strictly c++ -fsyntax-only "$scratch/examples/$name.cpp"; done
+}
+
 stage_subdirectory() { consume -DATL_FROM=subdirectory -DATL_LOCATION="$root"; }
 
 stage_git() { consume -DATL_FROM=git -DATL_LOCATION="file://$root" -DATL_TAG="$(git rev-parse HEAD)"; }

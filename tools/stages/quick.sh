@@ -43,6 +43,25 @@ stage_excerpts() {
     END { exit status }' $(find examples -name '*.[ch]pp') $(find . -name build -prune -o -name '*.md' -print)
 }
 
+# A file may include only what stands in its own layer or in one to the left; docs/architecture.md has the same list.
+stage_layers() {
+  check_layers include/atl '<atl/' detail error random execution space outcome model learner uncertainty acquisition \
+    update search batch plate strategy ledger campaign ready study any ext atl
+  check_layers cli '"' table screen engines campaign report commands main
+}
+
+check_layers() {
+  (cd "$1" && grep -rHn "^#include $2" --include='*pp' .) | awk -v opening="$2" -v layers="${*:3}" '
+    function layer_of(path) { sub(/[\/.].*/, "", path); return path }
+    BEGIN { for (i = split(layers, names, " "); i > 0; --i) rank[names[i]] = i }
+    {
+      from = layer_of(substr($0, 3))
+      to = layer_of(substr($0, index($0, opening) + length(opening)))
+      if (!(from in rank) || !(to in rank) || rank[to] > rank[from]) { print from " may not include " to ": " $0; status = 1 }
+    }
+    END { exit status }'
+}
+
 stage_tidy() {
   quietly cmake --preset check -DATL_TIDY=ON
   cmake --build build/check --target tidy -- -k 0
@@ -70,4 +89,11 @@ stage_consumer() {
   quietly cmake -S . -B "$scratch/library" -DATL_BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}=OFF
   quietly cmake --install "$scratch/library" --prefix "$scratch/prefix"
   consume -DCMAKE_PREFIX_PATH="$scratch/prefix"
+
+  # A project to which atl is optional must still configure where Eigen is missing.
+  mkdir "$scratch/optional"
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(optional CXX)' 'find_package(atl QUIET)' \
+    'message(STATUS "found: ${atl_FOUND}")' >"$scratch/optional/CMakeLists.txt"
+  cmake -S "$scratch/optional" -B "$scratch/optional/build" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
+    -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON | grep -xE -e '-- found: (0|FALSE)'
 }

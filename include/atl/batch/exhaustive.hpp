@@ -1,6 +1,7 @@
 #pragma once
 
-#include <atl/batch/scan.hpp>
+#include <atl/batch/concepts.hpp>
+#include <atl/search/scan.hpp>
 
 namespace atl {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atl/batch/branch_and_bound.hpp>
 #include <atl/batch/exhaustive.hpp>
-#include <atl/batch/local_search.hpp>
-#include <atl/detail/tree/features.hpp>
+#include <atl/search/branch_and_bound.hpp>
+#include <atl/search/local_search.hpp>
+#include <atl/space/level_tables.hpp>
 
 namespace atl {
 

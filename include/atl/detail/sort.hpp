@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,22 @@ inline std::vector<std::size_t> sorted_order(std::size_t count,
   };
   if (!std::is_sorted(order.begin(), order.end(), before)) std::sort(order.begin(), order.end(), strictly);
   return order;
+}
+
+// The positions of `keys` from the lowest up; ties keep theirs.
+template <class Keys>
+std::vector<std::size_t> order_by(const Keys& keys) {
+  return sorted_order(keys.size(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+}
+
+// Calls `visit` with the positions of each run of equal values, lowest first.
+inline void for_each_tie(std::span<const double> values,
+                         function_ref<void(std::span<const std::size_t>)> visit) {
+  const auto order = order_by(values);
+  for (std::size_t first = 0, last = 0; first < order.size(); first = last) {
+    for (last = first + 1; last < order.size() && values[order[last]] == values[order[first]];) ++last;
+    visit(std::span(order).subspan(first, last - first));
+  }
 }
 
 // As `std::ranges::stable_sort`. That of libstdc++ 12 makes clang 19 warn in every program that uses it.

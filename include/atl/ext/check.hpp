@@ -54,7 +54,7 @@ class policy_checker {
   }
 
   policy_faults run() && {
-    attempt("the acquisition", [&] { check_acquisition(std::get<2>(plan_.policies())); });
+    attempt("the acquisition", [&] { check_acquisition(plan_.policies()[family::acquisition]); });
     const reaction first(rows_[0].begin(), rows_[0].end());
     const auto yes_or_no = [](reaction_view row) { return checking_outcome(row) > 50 ? 1.0 : 0.0; };
     const std::vector<std::pair<std::string, observations>> cases{
@@ -163,7 +163,7 @@ class policy_checker {
     expect(agreement > 0, "does not predict higher means for the reactions that gave higher outcomes");
     const bool has_doubt =
         std::ranges::any_of(probe(fitted), [](const prediction& each) { return each.sd > 0; });
-    expect(has_doubt || !traits_of(std::get<2>(plan_.policies())).needs_sd,
+    expect(has_doubt || !traits_of(plan_.policies()[family::acquisition]).needs_sd,
            "has an sd of 0 everywhere, though the acquisition asks for it");
   }
 

@@ -5,6 +5,7 @@
 
 #include <atl/error.hpp>
 #include <atl/execution.hpp>
+#include <atl/ext/draft_file.hpp>
 #include <atl/random.hpp>
 #include <atl/space/factor.hpp>
 
@@ -73,11 +74,7 @@ class cache_file {
   template <class Value, std::size_t Extent>
   void append(std::span<Value, Extent> values) {
     static_assert(std::is_trivially_copyable_v<Value>);
-    for (std::span<const std::byte> rest = std::as_bytes(values); !rest.empty();) {
-      const auto done = ::write(descriptor(), rest.data(), rest.size());
-      if (done < 0) fail_unless_interrupted("write");
-      if (done > 0) rest = rest.subspan(static_cast<std::size_t>(done));
-    }
+    detail::write_all(descriptor(), std::as_bytes(values), path_);
     size_ += values.size_bytes();
   }
 

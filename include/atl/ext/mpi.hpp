@@ -3,11 +3,12 @@
 /// \file
 /// Spreads scans and backtests over the processes of an MPI job. Link MPI::MPI_CXX.
 
-#include <atl/batch/scan.hpp>
+#include <atl/search/scan.hpp>
 #include <atl/study/backtest.hpp>
 
 #include <mpi.h>
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <exception>
@@ -60,10 +61,10 @@ class message {
   std::size_t taken_ = 0;
 };
 
-// What `write(message)` gives on each process, in the order of their ranks. `task` is a hash of the request.
+// What `write(message)` gives on each process, in the order of their ranks.
 // A fault on one process is raised on all, so that none waits for ever.
 template <class Write>
-message gather(MPI_Comm team, std::uint64_t task, Write write) {
+message gather(MPI_Comm team, Write write) {
   message own;
   std::exception_ptr fault;
   try {
@@ -72,9 +73,9 @@ message gather(MPI_Comm team, std::uint64_t task, Write write) {
     fault = std::current_exception();
   }
   struct report {
-    std::uint64_t task, bytes, failed;
+    std::uint64_t bytes, failed;
   };
-  const report mine{task, own.bytes.size(), fault ? 1U : 0U};
+  const report mine{own.bytes.size(), fault ? 1U : 0U};
   std::vector<report> reports(own_share(team).count);
   check(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, reports.data(), sizeof mine, MPI_BYTE, team));
   if (fault) std::rethrow_exception(fault);
@@ -83,7 +84,6 @@ message gather(MPI_Comm team, std::uint64_t task, Write write) {
   std::uint64_t total = 0;
   for (const report& each : reports) {
     if (each.failed != 0) throw std::runtime_error("MPI process " + std::to_string(sizes.size()) + " failed");
-    atl::detail::require(each.task == task, "the MPI processes differ in their data or options");
     sizes.push_back(static_cast<int>(each.bytes));
     starts.push_back(static_cast<int>(total));
     total += each.bytes;
@@ -100,11 +100,18 @@ class communicator_team final : public scan_team {
  public:
   explicit communicator_team(MPI_Comm team) : team_(team) {}
 
+  void agree_on(const std::function<std::uint64_t()>& digest) const override {
+    message all = gather(team_, [&](message& out) { out.put(std::vector{digest()}); });
+    const auto digests = all.take<std::uint64_t>(own_share(team_).count);
+    atl::detail::require(std::ranges::min(digests) == std::ranges::max(digests),
+                         "the MPI processes differ in their data or options");
+  }
+
   [[nodiscard]] leaderboard share_out(const batch_request& request,
                                       const std::function<leaderboard(shard)>& scan_share) const override {
-    const std::uint64_t task =
-        derive_seed(derive_seed(request.seed, request.count), request.candidates.extent());
-    message all = gather(team_, task, [&](message& out) {
+    agree_on(
+        [&] { return derive_seed(derive_seed(request.seed, request.count), request.candidates.extent()); });
+    message all = gather(team_, [&](message& out) {
       const leaderboard own = scan_share(own_share(team_));
       for (const auto* each : own.ranking()) {
         out.put(std::vector{each->score});
@@ -139,8 +146,20 @@ backtest_result backtest(MPI_Comm team, const screen& finished, const Strategy& 
                          const backtest_options& options = {}) {
   backtest_result outcome = atl::detail::replayer(finished, options).outline();
   const std::size_t picks = outcome.rounds.back().experiments;
-  const std::uint64_t task = derive_seed(derive_seed(options.seed, options.repeats), picks);
-  detail::message all = detail::gather(team, task, [&](detail::message& out) {
+  detail::communicator_team(team).agree_on([&] {
+    std::uint64_t hash =
+        derive_seed(atl::detail::opening(finished, plan, options.seed).digest(), finished.rows.digest());
+    for (const auto number : {options.repeats, picks}) hash = derive_seed(hash, number);
+    hash = derive_seed(hash, std::bit_cast<std::uint64_t>(outcome.hit));
+    // The first picks of one repeat reflect the strategy and the other options.
+    backtest_options probe = options;
+    probe.repeats = probe.rounds = 1;
+    probe.run = options.run.nested();
+    const backtest_result probed = atl::backtest(finished, plan, probe);
+    for (const std::size_t row : probed.repeats.front().picks) hash = derive_seed(hash, row);
+    return hash;
+  });
+  detail::message all = detail::gather(team, [&](detail::message& out) {
     const auto [index, count] = detail::own_share(team);
     const std::size_t first = options.repeats * index / count;
     backtest_options own = options;

@@ -4,8 +4,9 @@
 /// Saves a campaign with its model, and loads it again. Needs POSIX.
 
 #include <atl/campaign.hpp>
-#include <atl/detail/save/envelope.hpp>
-#include <atl/detail/save/records.hpp>
+#include <atl/ext/draft_file.hpp>
+#include <atl/ext/save/envelope.hpp>
+#include <atl/ext/save/records.hpp>
 
 #include <boost/type_index.hpp>
 
@@ -52,10 +53,9 @@ std::string model_key(const S& plan) {
     key.put(name);
     key.put(policy);
   };
-  const auto& [learner, uncertainty, scorer, batches, update] = plan.policies();
-  add(learner);
-  add(uncertainty);
-  add(update);
+  add(plan.policies()[family::learner]);
+  add(plan.policies()[family::uncertainty]);
+  add(plan.policies()[family::update]);
   return key.bytes;
 }
 
@@ -101,7 +101,10 @@ void save(const campaign<S>& loop, std::ostream& out, const save_options& option
 /// Saves to a file. A failure, or a crash on the way, leaves an earlier file of that name whole.
 template <strategy_like S>
 void save(const campaign<S>& loop, const std::filesystem::path& file, const save_options& options = {}) {
-  detail::replace_file(file, detail::saved_bytes(loop, options));
+  const std::string bytes = detail::saved_bytes(loop, options);
+  draft_file draft(file);
+  draft.append(bytes);
+  draft.replace();
 }
 
 /// Reads one saved campaign from a binary stream. With the strategy that was saved it makes the same picks;

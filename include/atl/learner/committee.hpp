@@ -1,6 +1,7 @@
 #pragma once
 
-#include <atl/learner/predict.hpp>
+#include <atl/learner/concepts.hpp>
+#include <atl/model/predict.hpp>
 #include <atl/random.hpp>
 
 #include <boost/hana/for_each.hpp>

@@ -101,9 +101,11 @@ class focused {
     if (data.empty()) return model_type(plain_.fit(where, data, context), picker_.fit(where, data, context));
     const auto outcomes = data.outcomes();
     const auto [low, high] = std::ranges::minmax(outcomes);
-    if (data.binary() || low == high) return model_type(picker_.fit(where, data, context));
+    const outcome_bounds bounds = data.bounds();
+    if (bounds.binary || low == high) return model_type(picker_.fit(where, data, context));
     const auto scale = focus_scale::of(outcomes);
-    const auto rescaled = data.transformed([&](result& each) { each.outcome = scale(each.outcome); });
+    auto rescaled = data.transformed([&](result& each) { each.outcome = scale(each.outcome); });
+    rescaled.state_bounds(outcome_bounds{{0, scale(bounds.range.high)}});
     return model_type(plain_.fit(where, data, context), picker_.fit(where, rescaled, context), scale);
   }
 

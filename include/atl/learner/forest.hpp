@@ -1,13 +1,14 @@
 #pragma once
 
-#include <atl/detail/tree/tree_builder.hpp>
 #include <atl/learner/concepts.hpp>
-#include <atl/learner/forest_model.hpp>
+#include <atl/learner/forest/model.hpp>
+#include <atl/learner/forest/tree_builder.hpp>
 
 #include <cmath>
 #include <limits>
 #include <mutex>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace atl {
@@ -48,6 +49,9 @@ class forest {
   [[nodiscard]] const forest_options& options() const { return options_; }  ///< The settings.
   [[nodiscard]] std::size_t trees() const { return options_.trees; }        ///< The number of trees.
 
+  /// Whether fits from different seeds differ by more than their ties.
+  [[nodiscard]] bool varies_with_seed() const { return options_.bootstrap || options_.extra_trees; }
+
   /// The same settings with another number of trees.
   [[nodiscard]] forest with_trees(std::size_t count) const {
     forest_options options = options_;
@@ -60,10 +64,20 @@ class forest {
                                  const fit_context& context) const {
     detail::require(!data.empty(), "forest: there are no results to fit");
     where.check(data.reactions());
+    tree_list grown = grow_trees(where, data, context);
+    grown.shape = shape_of(where);
+    return forest_model(std::move(grown));
+  }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
+
+ private:
+  [[nodiscard]] tree_list grow_trees(const space& where, const observations& data,
+                                     const fit_context& context) const {
     const double first = data[0].outcome;
     if (std::ranges::all_of(data.results(), [&](const result& each) { return each.outcome == first; }))
-      return forest_model(
-          {.leaves = std::vector(trees(), first), .node_ends = std::vector<std::size_t>(trees())});
+      return {.leaves = std::vector(trees(), first), .node_ends = std::vector<std::size_t>(trees())};
     detail::tree_data tables(where, data, options_.one_hot);
     for (auto& table : tables.factors) {
       if (!options_.extra_trees) table.rank_columns(context.run);
@@ -71,9 +85,12 @@ class forest {
     const detail::growth_rules rules{options_.max_depth, options_.max_leaves, features_drawn(tables),
                                      options_.bootstrap, options_.extra_trees};
 
-    // A step is a run of trees that is worth about 50 microseconds.
-    const double per_tree = static_cast<double>(data.size()) * (options_.max_depth > 2 ? 200 : 20) + 500;
-    const auto per_step = static_cast<std::size_t>(std::ceil(5e4 / per_tree));
+    // In nanoseconds, from `bench/speed forest/Fit`. A step is a run of trees that repays handing it to a
+    // thread.
+    constexpr double step_time = 50'000, tree_overhead = 500, deep_row_time = 200, shallow_row_time = 20;
+    const double per_tree = tree_overhead + static_cast<double>(data.size()) *
+                                                (options_.max_depth > 2 ? deep_row_time : shallow_row_time);
+    const auto per_step = static_cast<std::size_t>(std::ceil(step_time / per_tree));
     const std::size_t steps = (trees() + per_step - 1) / per_step;
     const auto grow = [&](detail::tree_builder& builder, std::size_t step) {
       const std::size_t count = std::min(per_step, trees() - step * per_step);
@@ -86,7 +103,7 @@ class forest {
     if (trees() < per_step) {
       context.run.check();
       detail::tree_builder builder(tables, rules);
-      return forest_model(grow(builder, 0));
+      return grow(builder, 0);
     }
     const execution run = context.run.for_work(per_tree * static_cast<double>(trees()));
     std::vector<std::optional<detail::tree_builder>> builders(run.workers(steps));
@@ -95,14 +112,13 @@ class forest {
       if (!builders[worker]) builders[worker].emplace(tables, rules);
       all.add(step, grow(*builders[worker], step));
     });
-    return forest_model(std::move(all.trees));
+    return std::move(all.trees);
   }
 
- private:
   [[nodiscard]] std::size_t features_drawn(const detail::tree_data& tables) const {
     if (options_.features_per_split != 0) return options_.features_per_split;
     const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(tables.slots.size())));
-    return tables.rows.binary() ? std::max<std::size_t>(root, 1) : unlimited;
+    return tables.rows.bounds().binary ? std::max<std::size_t>(root, 1) : unlimited;
   }
 
   // Joins the parts in order as they arrive, so that the copying overlaps the growing.

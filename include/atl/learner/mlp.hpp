@@ -1,11 +1,12 @@
 #pragma once
 
-#include <atl/detail/mlp/training.hpp>
 #include <atl/learner/concepts.hpp>
-#include <atl/learner/mlp_model.hpp>
-#include <atl/learner/mlp_options.hpp>
+#include <atl/learner/mlp/model.hpp>
+#include <atl/learner/mlp/options.hpp>
+#include <atl/learner/mlp/training.hpp>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace atl {
@@ -14,8 +15,7 @@ namespace atl {
 /// stopping. The loss is the log loss, or else the Huber loss, quadratic up to half the outcomes' sd.
 /// Features and outcomes need no scaling. It is a template so that only its users compile it.
 ///
-/// An extreme outcome that at least 3 results and 5% of them share, such as a yield of 0, is taken for a
-/// limit: the network may overshoot it at no loss, and predictions stop at it.
+/// The network may overshoot an end of the outcome's range at no loss, and predictions stop there.
 template <class Scalar>
 class basic_mlp {
  public:
@@ -41,6 +41,8 @@ class basic_mlp {
   [[nodiscard]] const mlp_options& options() const { return options_; }  ///< The settings.
   [[nodiscard]] double dropout() const { return options_.dropout; }      ///< The share of units dropped.
 
+  static constexpr bool varies_with_seed() { return true; }  ///< For `ensemble`.
+
   /// Trains one network on one thread. The seed sets the rows held out and the first weights.
   [[nodiscard]] basic_mlp_model<Scalar> fit(const space& where, const observations& data,
                                             const fit_context& context) const {
@@ -48,6 +50,9 @@ class basic_mlp {
     where.check(data.reactions());
     return basic_mlp_model<Scalar>(detail::nn::training<Scalar>(options_, where, data, context).run());
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
   mlp_options options_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include <atl/learner/forest.hpp>
 
 namespace atl {
@@ -26,6 +28,9 @@ class stump_ensemble {
   [[nodiscard]] const stump_options& options() const { return options_; }  ///< The settings.
   [[nodiscard]] std::size_t trees() const { return options_.trees; }       ///< The number of stumps.
 
+  /// As `forest::varies_with_seed`.
+  [[nodiscard]] bool varies_with_seed() const { return forest_.varies_with_seed(); }
+
   /// The same settings with another number of stumps.
   [[nodiscard]] stump_ensemble with_trees(std::size_t count) const {
     return stump_ensemble({count, options_.features_per_split, options_.bootstrap});
@@ -36,6 +41,9 @@ class stump_ensemble {
                                  const fit_context& context) const {
     return forest_.fit(where, data, context);
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
   stump_options options_;

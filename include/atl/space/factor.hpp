@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -153,6 +155,39 @@ class factor {
       }
     }
     return packed;
+  }
+
+  /// A hash of what tells `levels` apart: their features, or their names if they have none.
+  [[nodiscard]] std::uint64_t digest(std::span<const level> levels) const {
+    std::uint64_t hash = width();
+    const auto add = [&](std::uint64_t word) { hash = std::rotl(hash ^ word, 23) * 0x9e3779b97f4a7c15ULL; };
+    if (kind() == encoding::fingerprints) std::ranges::for_each(bits(levels), add);
+    for (const level index : levels) {
+      for (const float value : values(index)) add(std::bit_cast<std::uint32_t>(value));
+      if (kind() != encoding::one_hot) continue;
+      for (const char letter : level_name(index) + '\n') add(static_cast<unsigned char>(letter));
+    }
+    return hash;
+  }
+
+  /// The same for the first `count` levels. A streamed factor is read through, a block at a time.
+  [[nodiscard]] std::uint64_t digest(std::size_t count) const {
+    constexpr std::size_t block = 4096;
+    std::uint64_t hash = 0;
+    std::vector<level> levels;
+    for (std::size_t first = 0; first < count; first += block) {
+      levels.resize(std::min(block, count - first));
+      std::iota(levels.begin(), levels.end(), static_cast<level>(first));
+      hash = derive_seed(hash, digest(levels));
+    }
+    return hash;
+  }
+
+  /// Whether this is `earlier`, with at most some levels added.
+  [[nodiscard]] bool extends(const factor& earlier) const {
+    return table_ == earlier.table_ ||
+           (name() == earlier.name() && kind() == earlier.kind() && size() >= earlier.size() &&
+            digest(earlier.size()) == earlier.digest(earlier.size()));
   }
 
   /// Whether new experiments may use the level.

@@ -8,6 +8,9 @@
 
 namespace atl {
 
+/// The most reactions in a block: enough to share each tree or weight matrix, few enough for the cache.
+inline constexpr std::size_t block_rows = 2048;
+
 /// The order in which a product is scanned: for each combination of the outer factors, all combinations of
 /// the inner ones. Small factors are merged into the inner part so that it fills the vector registers.
 class grid {
@@ -65,7 +68,6 @@ class grid {
 
   // For each tile size that some set of factors reaches, one such set; then the size that wastes least.
   [[nodiscard]] std::vector<std::size_t> choose_inner() const {
-    constexpr std::size_t largest = 4096;
     constexpr std::size_t chunk = 128;
     // Each tile has a fixed cost of about one chunk, and larger ones meet more leaves per candidate.
     const auto cost = [](std::size_t size) {
@@ -79,7 +81,7 @@ class grid {
     for (std::size_t f = levels_.size(); f-- > 0;) {
       for (std::size_t i = 0, known = reached.size(); i < known; ++i) {
         const std::size_t size = reached[i] * levels_[f].size();
-        if (size > largest || std::ranges::find(reached, size) != reached.end()) continue;
+        if (size > block_rows || std::ranges::find(reached, size) != reached.end()) continue;
         reached.push_back(size);
         last_factor.push_back(f);
         if (cost(size) < cost(best)) best = size;

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <atl/detail/exclusion_walk.hpp>
 #include <atl/random.hpp>
-#include <atl/space/grid.hpp>
+#include <atl/space/exclusion_walk.hpp>
+#include <atl/space/level_set.hpp>
 #include <atl/space/space.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <numeric>
 #include <unordered_set>
 #include <utility>
@@ -22,7 +23,7 @@ struct pool_size {
 };
 
 /// The candidates that may still be picked: those of a space, less the retired, banned and taken ones.
-/// The space must outlive the pool.
+/// The space must outlive the pool, unless it is a temporary, which the pool keeps.
 class pool {
  public:
   /// The candidates of `where` that are not in `taken`.
@@ -35,6 +36,9 @@ class pool {
       taken_ = reaction_list(taken).sorted();
     }
   }
+
+  /// The same for a temporary space.
+  explicit pool(const atl::space&& where, reaction_span taken = {}) : pool(where, taken) { keep(where); }
 
   [[nodiscard]] const atl::space& space() const { return *space_; }  ///< The space drawn from.
   [[nodiscard]] const std::vector<level_set>& levels() const {
@@ -108,7 +112,7 @@ class pool {
   [[nodiscard]] pool restricted(std::size_t index, std::vector<level> levels) const {
     std::erase_if(levels, [&](level value) { return !levels_[index].contains(value); });
     detail::sort_unique(levels);
-    pool narrowed(space_, levels_, taken_);
+    pool narrowed(*this, taken_);
     narrowed.levels_[index] = level_set(levels);
     if (listed()) narrowed.keep_listed(listed_, {});
     return narrowed;
@@ -118,14 +122,27 @@ class pool {
   [[nodiscard]] pool without(reaction_span rows) const {
     reaction_list taken = taken_;
     taken.append(rows);
-    pool rest(space_, levels_, listed() ? reaction_list() : taken.sorted());
+    pool rest(*this, listed() ? reaction_list() : taken.sorted());
     if (listed()) rest.keep_listed(listed_, taken);
     return rest;
   }
 
+  /// The same candidates in `space().described_by(grown)`.
+  [[nodiscard]] pool described_by(const atl::space& grown) const {
+    pool described = *this;
+    described.keep(space_->described_by(grown));
+    return described;
+  }
+
  private:
-  pool(const atl::space* where, std::vector<level_set> levels, reaction_list taken)
-      : space_(where), levels_(std::move(levels)), taken_(std::move(taken)) {}
+  // The space and levels of `wider`, with nothing listed yet.
+  pool(const pool& wider, reaction_list taken)
+      : space_(wider.space_), kept_(wider.kept_), levels_(wider.levels_), taken_(std::move(taken)) {}
+
+  void keep(atl::space where) {
+    kept_ = std::make_shared<const atl::space>(std::move(where));
+    space_ = kept_.get();
+  }
 
   [[nodiscard]] bool allowed(reaction_view row) const {
     for (std::size_t f = 0; f < row.size(); ++f) {
@@ -182,6 +199,7 @@ class pool {
   }
 
   const atl::space* space_;
+  std::shared_ptr<const atl::space> kept_;  // set if nobody else keeps the space alive
   std::vector<level_set> levels_;
   reaction_list taken_;   // of a product, sorted
   reaction_list listed_;  // of a listed space, sorted

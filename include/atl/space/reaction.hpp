@@ -112,9 +112,23 @@ class reaction_list {
   [[nodiscard]] std::size_t width() const { return width_; }  ///< The number of factors.
   [[nodiscard]] bool empty() const { return size_ == 0; }     ///< Whether there is no reaction.
   /// A view that lasts until the list changes.
-  [[nodiscard]] reaction_span view() const { return {levels_.data(), size_, width_}; }
-  operator reaction_span() const { return view(); }                               ///< As `view()`.
-  reaction_view operator[](std::size_t row) const { return view()[row]; }         ///< The reaction at `row`.
+  [[nodiscard]] reaction_span view() const& { return {levels_.data(), size_, width_}; }
+  operator reaction_span() const { return view(); }                         ///< As `view()`.
+  reaction_view operator[](std::size_t row) const& { return view()[row]; }  ///< The reaction at `row`.
+  /// As `reaction_span::column`.
+  [[nodiscard]] std::vector<level> column(std::size_t index) const { return view().column(index); }
+  /// As `reaction_span::same_as`.
+  [[nodiscard]] bool same_as(reaction_span other) const { return view().same_as(other); }
+  /// A copy of up to `count` reactions from `first` on.
+  [[nodiscard]] reaction_list slice(std::size_t first, std::size_t count) const {
+    return reaction_list(view().slice(first, count));
+  }
+
+  /// A temporary gives a copy, since a view of it would dangle.
+  [[nodiscard]] reaction_list view() const&& { return *this; }
+  /// A temporary gives a copy, as for `view()`.
+  reaction operator[](std::size_t row) const&& { return {view()[row].begin(), view()[row].end()}; }
+
   [[nodiscard]] reaction_span::iterator begin() const { return view().begin(); }  ///< The first reaction.
   [[nodiscard]] reaction_span::iterator end() const { return view().end(); }      ///< Past the last reaction.
   /// Whether both hold the same reactions in the same order.

@@ -20,12 +20,17 @@ namespace atl {
 /// Build one as a `product_space`, `listed_space` or `matrix_space`.
 class space {
  public:
-  [[nodiscard]] const std::vector<factor>& factors() const { return factors_; }  ///< In reaction order.
-  [[nodiscard]] std::size_t width() const { return factors_.size(); }            ///< The number of factors.
-  const factor& operator[](std::size_t index) const { return factors_[index]; }  ///< The factor at `index`.
+  [[nodiscard]] const std::vector<factor>& factors() const& { return factors_; }  ///< In reaction order.
+  [[nodiscard]] std::size_t width() const { return factors_.size(); }             ///< The number of factors.
+  const factor& operator[](std::size_t index) const& { return factors_[index]; }  ///< The factor at `index`.
   [[nodiscard]] const std::vector<exclusion>& exclusions() const { return exclusions_; }  ///< The bans.
   /// The candidates of a listed space in lexicographic order; null for a product.
   [[nodiscard]] const reaction_list* listed() const { return listed_.get(); }
+
+  /// A temporary gives a copy, since a reference into it would dangle.
+  [[nodiscard]] std::vector<factor> factors() const&& { return factors_; }
+  /// A temporary gives a copy, as for `factors()`.
+  factor operator[](std::size_t index) const&& { return factors_[index]; }
 
   /// The position of the factor called `name`; throws if there is none.
   [[nodiscard]] std::size_t index_of(const std::string& name) const {
@@ -56,6 +61,24 @@ class space {
     for (const auto row : rows) {
       for (std::size_t f = 0; f < width(); ++f) factors_[f].check(row[f]);
     }
+  }
+
+  /// These candidates over the factors of `grown`. Throws unless those are the same factors, with at most
+  /// some levels added.
+  [[nodiscard]] space described_by(const space& grown) const {
+    if (grown.width() != width()) {
+      throw input_error("the candidates have " + std::to_string(width()) + " factors where " +
+                        std::to_string(grown.width()) + " are expected");
+    }
+    for (std::size_t f = 0; f < width(); ++f) {
+      if (!grown[f].extends(factors_[f])) {
+        throw input_error("the candidates are of another space: their factor '" + factors_[f].name() +
+                          "' differs in its name, levels or features");
+      }
+    }
+    space described = *this;
+    described.factors_ = grown.factors_;
+    return described;
   }
 
   /// Whether an exclusion bans `row`.

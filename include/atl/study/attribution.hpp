@@ -2,7 +2,7 @@
 
 #include <atl/campaign.hpp>
 #include <atl/detail/sort.hpp>
-#include <atl/learner/forest_model.hpp>
+#include <atl/learner/forest/model.hpp>
 
 #include <algorithm>
 #include <map>

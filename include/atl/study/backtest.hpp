@@ -1,9 +1,7 @@
 #pragma once
 
-#include <atl/campaign.hpp>
-#include <atl/detail/sort.hpp>
 #include <atl/study/forecast.hpp>
-#include <atl/study/screen.hpp>
+#include <atl/study/opening.hpp>
 #include <atl/study/statistics.hpp>
 
 #include <cmath>
@@ -19,12 +17,11 @@ struct backtest_options {
   std::size_t batch = 24;    ///< Rows per later round; at least 1.
   std::size_t rounds = 7;    ///< Rounds after round 0. The replay ends early once every row is run.
   std::size_t repeats = 20;  ///< Independent replays; at least 1.
-  /// The outcome that counts as a hit; by default `default_hit`. No strategy sees it.
+  /// The outcome that counts as a hit; by default `hit_threshold`. No strategy sees it.
   std::optional<double> hit{};
-  bool errors =
-      false;  ///< Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
+  /// Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
+  bool errors = false;
   bool forecasts = false;        ///< Whether to add up `expected_hits` and `expected_best`.
-  bool percentage = false;       ///< For those, as in `forecast_options`.
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
   std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
   execution run{};               ///< Threads, progress and cancellation.
@@ -80,19 +77,19 @@ namespace detail {
 class replayer {
  public:
   replayer(const screen& finished, const backtest_options& options)
-      : screen_(finished), options_(options), space_(finished.factors, finished.rows.reactions()) {
+      : screen_(finished),
+        options_(options),
+        outcome_(finished.declared()),
+        order_(
+            finished.rows.transformed([&](result& each) { each.outcome *= outcome_.sign(); }).by_reaction()),
+        sorted_(finished.rows.reactions().select(order_)) {
     require(!finished.rows.empty(), "backtest: the screen has no rows");
     require(options.batch >= 1, "backtest: batch must be at least 1");
     require(options.repeats >= 1, "backtest: repeats must be at least 1");
     require(options.initial + options.rounds >= 1, "backtest: initial and rounds cannot both be 0");
     require(std::isfinite(options.hit.value_or(0)), "backtest: hit must be finite");
     const auto& rows = finished.rows;
-    order_ = sorted_order(rows.size(), [&](std::size_t a, std::size_t b) {
-      if (same_reaction(rows.reactions()[a], rows.reactions()[b]))
-        return finished.minimize ? rows[a].outcome > rows[b].outcome : rows[a].outcome < rows[b].outcome;
-      return precedes(rows.reactions()[a], rows.reactions()[b]);
-    });
-    outline_.hit = options.hit ? *options.hit : default_hit(rows.outcomes(), finished.minimize);
+    outline_.hit = options.hit ? *options.hit : hit_threshold(outcome_, rows.outcomes());
     std::size_t run = std::min(options.initial, rows.size());
     if (run > 0) outline_.rounds.push_back({0, run});
     for (std::size_t round = 1; round <= options.rounds && run < rows.size(); ++round) {
@@ -104,13 +101,6 @@ class replayer {
   [[nodiscard]] const backtest_result& outline() const { return outline_; }
 
   template <strategy_like Strategy>
-  [[nodiscard]] campaign<Strategy> opening(const Strategy& plan) const {
-    campaign loop(space_, plan, {.minimize = screen_.minimize, .try_new_levels = false});
-    for (const observations& source : screen_.sources) loop.transfer_from(source);
-    return loop;
-  }
-
-  template <strategy_like Strategy>
   [[nodiscard]] replay play(const campaign<Strategy>& start, std::uint64_t seed, const execution& run) const {
     campaign<Strategy> loop = start.with_seed(seed);
     random_engine random(seed);
@@ -118,7 +108,7 @@ class replayer {
     replay played;
     played.picks.reserve(outline_.rounds.back().experiments);
     played.scores.reserve(outline_.rounds.size());
-    round_score score{.best = screen_.minimize ? HUGE_VAL : -HUGE_VAL};
+    round_score score{.best = -outcome_.sign() * HUGE_VAL};
     for (const auto& [number, experiments] : outline_.rounds) {
       const std::size_t count = experiments - played.picks.size();
       const plate wells = number == 0 ? loop.reserve(loop.remaining().sample(count, random()))
@@ -128,14 +118,13 @@ class replayer {
       const observations found = screen_.rows.select(std::span(played.picks).last(count));
       const round_score before = score;
       for (const result& each : found.results()) {
-        score.hits += is_hit(each.outcome, outline_.hit, screen_.minimize) ? 1 : 0;
-        if (is_hit(each.outcome, score.best, screen_.minimize)) score.best = each.outcome;
+        score.hits += outcome_.reaches(each.outcome, outline_.hit) ? 1 : 0;
+        if (outcome_.reaches(each.outcome, score.best)) score.best = each.outcome;
       }
       if (options_.forecasts)
-        add_forecast(forecast(loop, wells.reactions, {outline_.hit, options_.percentage}, run), before,
-                     score);
+        add_forecast(forecast(loop, wells.reactions, {outline_.hit}, run), before, score);
       loop.tell(found, wells.number);
-      if (options_.errors) measure_errors(loop.predict(*space_.listed(), run), done, score);
+      if (options_.errors) measure_errors(loop.predict(sorted_, run), done, score);
       played.scores.push_back(score);
     }
     return played;
@@ -144,13 +133,12 @@ class replayer {
  private:
   // A random one of the rows of this reaction that have not been run.
   std::size_t take(reaction_view row, std::vector<bool>& done, random_engine& random) const {
-    const reaction_list& sorted = *space_.listed();
-    std::size_t chosen = sorted.size();
-    for (std::size_t i = sorted.lower_bound(row), open = 0;
-         i < sorted.size() && same_reaction(sorted[i], row); ++i) {
+    std::size_t chosen = sorted_.size();
+    for (std::size_t i = sorted_.lower_bound(row), open = 0;
+         i < sorted_.size() && same_reaction(sorted_[i], row); ++i) {
       if (!done[i] && random.below(++open) == 0) chosen = i;
     }
-    require(chosen < sorted.size(), "backtest: the strategy picked a reaction that is no candidate");
+    require(chosen < sorted_.size(), "backtest: the strategy picked a reaction that is no candidate");
     done[chosen] = true;
     return order_[chosen];
   }
@@ -158,8 +146,7 @@ class replayer {
   void add_forecast(const std::optional<plate_forecast>& next, const round_score& before,
                     round_score& score) const {
     score.expected_hits += next ? next->expected_hits : score.hits - before.hits;
-    score.expected_best =
-        next ? before.expected_best + (screen_.minimize ? -1 : 1) * next->expected_gain : score.best;
+    score.expected_best = next ? before.expected_best + outcome_.sign() * next->expected_gain : score.best;
   }
 
   void measure_errors(const std::vector<prediction>& predictions, const std::vector<bool>& done,
@@ -177,8 +164,9 @@ class replayer {
 
   const screen& screen_;
   const backtest_options& options_;
-  listed_space space_;
-  std::vector<std::size_t> order_;  // the screen's row behind each listed candidate
+  outcome outcome_;
+  std::vector<std::size_t> order_;  // the screen's row behind each of `sorted_`
+  reaction_list sorted_;
   backtest_result outline_;
 };
 
@@ -188,7 +176,7 @@ class replayer {
 template <strategy_like Strategy>
 backtest_result backtest(const screen& finished, const Strategy& plan, const backtest_options& options = {}) {
   const detail::replayer player(finished, options);
-  const auto start = player.opening(plan);
+  const auto start = detail::opening(finished, plan);
   backtest_result outcome = player.outline();
   outcome.repeats.resize(options.repeats);
   const execution inner = options.repeats == 1 ? options.run : options.run.nested();

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atl/campaign.hpp>
 #include <atl/detail/sort.hpp>
 #include <atl/study/metrics.hpp>
-#include <atl/study/screen.hpp>
+#include <atl/study/opening.hpp>
 #include <atl/study/statistics.hpp>
 
 #include <algorithm>
@@ -22,18 +21,10 @@ namespace detail {
 
 // The rows of each distinct reaction, in an order that depends on their content alone.
 inline fold_list replicate_groups(const observations& rows) {
-  std::vector<std::size_t> order(rows.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  const auto same = [&](std::size_t a, std::size_t b) {
-    return same_reaction(rows.reactions()[a], rows.reactions()[b]);
-  };
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    return same(a, b) ? rows[a].outcome < rows[b].outcome
-                      : precedes(rows.reactions()[a], rows.reactions()[b]);
-  });
   fold_list groups;
-  for (const std::size_t row : order) {
-    if (groups.empty() || !same(groups.back()[0], row)) groups.emplace_back();
+  for (const std::size_t row : rows.by_reaction()) {
+    if (groups.empty() || !same_reaction(rows.reactions()[groups.back()[0]], rows.reactions()[row]))
+      groups.emplace_back();
     groups.back().push_back(row);
   }
   return groups;
@@ -48,17 +39,6 @@ inline observations rows_outside(const observations& rows, std::span<const std::
   }
   std::size_t row = 0;
   return rows.where([&](const result&) { return !is_held[row++]; });
-}
-
-// A campaign that knows the screen's sources and `known`, so that a study fits as a campaign would.
-template <strategy_like Strategy>
-campaign<Strategy> informed(const screen& finished, const observations& known, const Strategy& plan,
-                            std::uint64_t seed) {
-  campaign loop(listed_space(finished.factors, finished.rows.reactions()), plan,
-                {.seed = seed, .minimize = finished.minimize});
-  for (const observations& source : finished.sources) loop.transfer_from(source);
-  loop.tell(known);
-  return loop;
 }
 
 }  // namespace detail
@@ -82,7 +62,7 @@ inline fold_list stratified_folds(const observations& rows, std::size_t count, s
   detail::stable_sort(by_outcome, {}, [](const auto& each) { return each.first; });
   // Classes are dealt in turn. Outcomes that all differ would then give the same folds for every seed.
   const std::span dealt(by_outcome);
-  for (std::size_t first = rows.binary() ? dealt.size() : 0; first < dealt.size(); first += count)
+  for (std::size_t first = rows.bounds().binary ? dealt.size() : 0; first < dealt.size(); first += count)
     random.shuffle(dealt.subspan(first, std::min(count, dealt.size() - first)));
   fold_list folds(count);
   for (std::size_t i = 0; i < dealt.size(); ++i)
@@ -166,7 +146,8 @@ validation cross_validate(const screen& finished, const Strategy& plan, const fo
     const observations known = detail::rows_outside(finished.rows, folds[i]);
     detail::require(!folds[i].empty() && !known.empty(), "cross_validate: a fold holds no rows, or all");
     const observations unseen = finished.rows.select(folds[i]);
-    const auto loop = detail::informed(finished, known, plan, derive_seed(context.seed, i));
+    auto loop = detail::opening(finished, plan, derive_seed(context.seed, i));
+    loop.tell(known);
     outcome.folds[i] = {folds[i], unseen.outcomes(), loop.predict(unseen.reactions(), inner)};
   });
   return outcome;
@@ -188,7 +169,7 @@ grid_result grid_search(const screen& finished, const std::vector<Strategy>& can
   std::vector<double> losses;
   for (const Strategy& plan : candidates) {
     const validation& trial = outcome.trials.emplace_back(cross_validate(finished, plan, folds, context));
-    const auto area = finished.rows.binary() ? trial.auc() : std::nullopt;
+    const auto area = finished.measured().is_binary() ? trial.auc() : std::nullopt;
     losses.push_back(area ? -area->mean : trial.rmse().mean);
     // Equal means of different fold scores differ in their last bits.
     const double least = losses[outcome.best];

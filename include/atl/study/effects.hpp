@@ -22,7 +22,7 @@ struct effect_options {
 struct level_effect {
   atl::level level = 0;  ///< The level.
   std::size_t runs = 0;  ///< This screen's results that have it.
-  double mean = 0;       ///< The change in the outcome, averaged over the backgrounds.
+  double mean = 0;       ///< The change in the outcome, or in its natural log, averaged over the backgrounds.
   double low = 0;        ///< A tenth of the backgrounds give less: the spread shows interactions.
   double high = 0;       ///< A tenth of the backgrounds give more.
 };
@@ -83,7 +83,7 @@ std::vector<std::vector<level_effect>> reagent_effects(const campaign<Strategy>&
   const auto* fitted = loop.model(options.run);
   if (fitted == nullptr || backgrounds.empty()) return {};
   const observations results = loop.results();
-  const double sign = loop.options().minimize ? -1 : 1;
+  const double sign = loop.options().outcome.sign();
   std::vector<std::vector<level_effect>> effects;
   for (std::size_t f = 0; f < loop.space().width(); ++f) {
     auto& levels = effects.emplace_back(detail::levels_to_judge(

@@ -13,9 +13,7 @@ namespace atl {
 
 /// What a forecast needs to know about the outcome.
 struct forecast_options {
-  std::optional<double>
-      hit{};                ///< The outcome that counts as a hit; by default `default_hit` of the results.
-  bool percentage = false;  ///< Whether the outcome ends at 100, or at 0 when minimising.
+  std::optional<double> hit{};  ///< The outcome that counts as a hit; by default `hit_threshold`.
 };
 
 /// What one more plate is expected to bring.
@@ -57,10 +55,21 @@ inline double expected_gain(std::vector<double> outcomes, const std::vector<pred
   return std::max(foreseen, excess / count * std::log1p(joining / count));
 }
 
-// A gain fades as it nears a limit that is `room` away. A result past the limit shows that there is none.
+// A gain fades as it nears a limit that is `room` away.
 inline double faded(double gain, double room) {
-  if (room < 0) return gain;
+  if (std::isinf(room)) return gain;
   return room > 0 ? -room * std::expm1(-gain / room) : 0;
+}
+
+inline double chance_of_reaching(const outcome& measured, const prediction& told, double threshold) {
+  const auto reached_by = [&](double value) { return measured.reaches(value, threshold) ? 1.0 : 0.0; };
+  if (measured.is_binary()) {
+    const double chance_of_high = told.mean - measured.range.low;
+    return std::lerp(reached_by(measured.range.low), reached_by(measured.range.high), chance_of_high);
+  }
+  const prediction found = measured.learnt(told);
+  if (!(found.uncertainty > 0)) return reached_by(told.mean);
+  return normal_cdf((found.mean - measured.learnt(threshold)) / found.uncertainty);
 }
 
 }  // namespace detail
@@ -73,26 +82,20 @@ std::optional<plate_forecast> forecast(const campaign<Strategy>& loop, reaction_
   const auto outcomes = results.outcomes();
   const double spread = summarize(outcomes).sd;
   if (spread == 0) return std::nullopt;
-  const bool minimize = loop.options().minimize;
-  const double sign = minimize ? -1 : 1;
+  const outcome measured = loop.outcome();
+  const double sign = measured.sign();
   const auto predictions = loop.predict(wells, run);
   plate_forecast next{.wells = predictions.size(),
-                      .hit = options.hit ? *options.hit : default_hit(outcomes, minimize),
+                      .hit = options.hit ? *options.hit : hit_threshold(measured, outcomes),
                       .outcome_sd = spread};
-
-  const auto reaches = [&](double mean, double sd, double outcome) {
-    return sd > 0 ? detail::normal_cdf(sign * (mean - outcome) / sd)
-                  : (is_hit(mean, outcome, minimize) ? 1.0 : 0.0);
-  };
-  const auto [low, high] = std::ranges::minmax(outcomes);
   for (const prediction& each : predictions) {
-    const double share = std::clamp((each.mean - low) / (high - low), 0.0, 1.0);
-    const double as_class = share * reaches(high, 0, next.hit) + (1 - share) * reaches(low, 0, next.hit);
-    next.expected_hits += results.binary() ? as_class : reaches(each.mean, each.uncertainty, next.hit);
+    next.expected_hits += detail::chance_of_reaching(measured, each, next.hit);
     next.mean_sd += each.sd * each.sd / static_cast<double>(predictions.size());
   }
-  if (!results.binary()) next.expected_gain = detail::expected_gain(outcomes, predictions, sign);
-  if (options.percentage) next.expected_gain = detail::faded(next.expected_gain, minimize ? low : 100 - high);
+  const auto [low, high] = std::ranges::minmax(outcomes);
+  const double room = measured.minimize ? low - measured.range.low : measured.range.high - high;
+  if (!measured.is_binary())
+    next.expected_gain = detail::faded(detail::expected_gain(outcomes, predictions, sign), room);
   next.mean_sd = std::sqrt(next.mean_sd);
   return next;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/learner/concepts.hpp>
+#include <atl/model/concepts.hpp>
 #include <atl/study/statistics.hpp>
 
 #include <algorithm>
@@ -29,18 +29,6 @@ void check_paired(std::span<const double> observed, std::span<const Predicted> p
   const auto finite = [](const auto& value) { return std::isfinite(prediction{value}.mean); };
   require(std::ranges::all_of(observed, finite) && std::ranges::all_of(predicted, finite),
           "a metric needs finite outcomes and predictions");
-}
-
-// Calls `visit` with the positions of each run of equal values, lowest first.
-template <class Visit>
-void for_each_tie(std::span<const double> values, Visit visit) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::sort(order, {}, [&](std::size_t i) { return values[i]; });
-  for (std::size_t first = 0, last = 0; first < order.size(); first = last) {
-    for (last = first + 1; last < order.size() && values[order[last]] == values[order[first]];) ++last;
-    visit(std::span<const std::size_t>(order).subspan(first, last - first));
-  }
 }
 
 }  // namespace detail

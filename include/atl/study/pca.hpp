@@ -1,11 +1,12 @@
 #pragma once
 
 #include <atl/random.hpp>
+#include <atl/space/level_tables.hpp>
+#include <atl/space/moments.hpp>
 #include <atl/space/space.hpp>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -67,41 +68,28 @@ class factored_matrix {
 
  private:
   struct block {
-    std::vector<std::vector<std::pair<std::size_t, double>>> entries;  // by distinct level
-    std::vector<std::size_t> level_of;                                 // by reaction
+    std::vector<std::vector<std::pair<std::size_t, double>>> entries{};  // by distinct level
+    std::vector<std::uint32_t> level_of{};                               // by reaction
   };
 
   void add(const factor& owner, const std::vector<level>& column) {
-    std::vector<level> levels = column;
-    detail::sort_unique(levels);
-    block& added = blocks_.emplace_back();
-    added.entries.resize(levels.size());
-    std::vector<double> counts(levels.size());
-    for (std::size_t row = 0; row < rows_; ++row) {
-      added.level_of.push_back(
-          static_cast<std::size_t>(std::ranges::lower_bound(levels, column[row]) - levels.begin()));
-      counts[added.level_of[row]] += row < fitted_ ? 1 : 0;
-    }
-    if (owner.kind() == encoding::descriptors) {
-      add_descriptors(owner, levels, counts);
-    } else {
-      add_bits(owner, levels, counts);
-    }
+    const distinct_levels used({column.data(), column.size(), 1}, 0);
+    blocks_.push_back({.level_of = used.of_row});
+    blocks_.back().entries.resize(used.levels.size());
+    if (owner.kind() == encoding::descriptors)
+      return add_descriptors(owner, used.levels, descriptor_moments(owner, std::span(column).first(fitted_)));
+    std::vector<double> counts(used.levels.size());
+    for (std::size_t row = 0; row < fitted_; ++row) ++counts[used.of_row[row]];
+    add_bits(owner, used.levels, counts);
   }
 
   void add_descriptors(const factor& owner, const std::vector<level>& levels,
-                       const std::vector<double>& counts) {
-    const auto total = static_cast<double>(fitted_);
+                       const descriptor_moments& moments) {
     for (std::size_t c = 0; c < owner.width(); ++c) {
-      const auto value = [&](std::size_t l) { return static_cast<double>(owner.values(levels[l])[c]); };
-      double sum = 0, squares = 0;
-      for (std::size_t l = 0; l < levels.size(); ++l) sum += counts[l] * value(l);
+      if (moments.sds[c] == 0) continue;
       for (std::size_t l = 0; l < levels.size(); ++l)
-        squares += counts[l] * std::pow(value(l) - sum / total, 2);
-      if (squares == 0) continue;
-      for (std::size_t l = 0; l < levels.size(); ++l)
-        blocks_.back().entries[l].emplace_back(columns(),
-                                               (value(l) - sum / total) / std::sqrt(squares / total));
+        blocks_.back().entries[l].emplace_back(
+            columns(), (owner.values(levels[l])[c] - moments.means[c]) * moments.scale(c));
       owners_.push_back(blocks_.size() - 1);
       ++variance_;
     }
@@ -118,10 +106,7 @@ class factored_matrix {
         set[bit] += counts[l];
       };
       if (one_hot) add_bit(l);
-      for (std::size_t w = 0; w < words; ++w) {
-        for (std::uint64_t word = packed[l * words + w]; word != 0; word &= word - 1)
-          add_bit(w * 64 + static_cast<std::size_t>(std::countr_zero(word)));
-      }
+      for_each_bit({packed.data() + l * words, words}, add_bit);
     }
     for (const double count : set) {
       const double share = count / static_cast<double>(fitted_);

@@ -26,9 +26,10 @@ struct rule {
   [[nodiscard]] bool holds(const space& where, level value) const {
     const atl::factor& owner = where[factor];
     owner.check(value);
-    if (column >= owner.width()) return column - owner.width() == value;
-    if (owner.kind() == encoding::descriptors) return owner.values(value)[column] > threshold;
-    return (owner.bits({&value, 1})[column / 64] >> column % 64 & 1) != 0;
+    const auto bits =
+        owner.kind() == encoding::fingerprints ? owner.bits({&value, 1}) : std::vector<std::uint64_t>();
+    return detail::goes_right({.column = static_cast<std::uint32_t>(column), .threshold = threshold}, owner,
+                              value, bits.data(), 0);
   }
 
   /// The rule in words, such as "+0.12 if base: pKa > 10.5 (DBU, MTBD)". At most `most_names` levels are

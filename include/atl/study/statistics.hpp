@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atl/detail/sort.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -31,14 +33,12 @@ inline summary summarize(std::span<const double> values) {
 
 /// Ranks from 1 up; equal values share the mean of their ranks.
 inline std::vector<double> mid_ranks(std::span<const double> values) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::sort(order, {}, [&](std::size_t i) { return values[i]; });
   std::vector<double> ranks(values.size());
-  for (std::size_t first = 0, last = 0; first < order.size(); first = last) {
-    for (last = first + 1; last < order.size() && values[order[last]] == values[order[first]];) ++last;
-    for (std::size_t i = first; i < last; ++i) ranks[order[i]] = static_cast<double>(first + last + 1) / 2;
-  }
+  std::size_t lower = 0;
+  detail::for_each_tie(values, [&](auto tied) {
+    for (const std::size_t i : tied) ranks[i] = static_cast<double>(2 * lower + tied.size() + 1) / 2;
+    lower += tied.size();
+  });
   return ranks;
 }
 

@@ -35,7 +35,7 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
   for (const auto& [levels, values] : outcomes)
     groups[per ? levels[loop.space().index_of(*per)] : 0].push_back(
         {levels, values.size(), summarize(values)});
-  const double sign = loop.options().minimize ? 1 : -1;
+  const double sign = -loop.options().outcome.sign();
   const auto rank = [&](const tested_conditions& each) {
     return std::pair(sign * each.observed.mean, sign * each.predicted.mean);
   };
@@ -56,6 +56,28 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
     tested.resize(std::min(count, tested.size()));
     best.insert(best.end(), tested.begin(), tested.end());
   }
+  return best;
+}
+
+/// The `count` candidates without a result that have the best predictions; with `per`, the best `count` for
+/// each offered level of that factor, in level order. Each level takes a search of its own.
+template <class Strategy>
+std::vector<tested_conditions> best_untested(const campaign<Strategy>& loop, std::size_t count,
+                                             const std::optional<std::string>& per = {},
+                                             const execution& run = {}) {
+  if (loop.model(run) == nullptr) return {};
+  const pool untested(loop.space(), loop.results().reactions());
+  reaction_list rows = per ? reaction_list() : loop.best(count, untested, run).reactions;
+  if (per) {
+    const std::size_t f = loop.space().index_of(*per);
+    const level_set& levels = untested.levels()[f];
+    for (std::size_t i = 0; i < levels.size(); ++i)
+      rows.append(loop.best(count, untested.restricted(f, {levels[i]}), run).reactions);
+  }
+  const auto predictions = loop.predict(rows, run);
+  std::vector<tested_conditions> best(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    best[i] = {.levels = {rows[i].begin(), rows[i].end()}, .predicted = predictions[i]};
   return best;
 }
 

@@ -28,7 +28,7 @@ summary transfer_auc(const screen& finished, const Strategy& plan, const transfe
   const std::vector<double> observed = finished.rows.outcomes();
   std::vector<double> areas(options.repeats);
   parallel_for("repeats", areas.size(), options.run, [&](std::size_t i, std::size_t) {
-    const auto loop = detail::informed(finished, {}, plan, derive_seed(options.seed, i));
+    const auto loop = detail::opening(finished, plan, derive_seed(options.seed, i));
     const auto area = auc(observed, means_of(loop.predict(finished.rows.reactions(), options.run.nested())));
     detail::require(area.has_value(), "transfer_auc: the screen's outcomes are all equal");
     areas[i] = *area;
@@ -105,7 +105,8 @@ std::vector<transfer_cell> transfer_once(screen source, std::span<const observat
   source.rows = rows_outside(source.rows, held);
   const auto folds = stratified_folds(source.rows, 5, derive_seed(context.seed, 1));
   const std::size_t best = candidates.size() == 1 ? 0 : grid_search(source, candidates, folds, context).best;
-  const auto loop = informed(source, source.rows, candidates[best], context.seed);
+  auto loop = opening(source, candidates[best], context.seed);
+  loop.tell(source.rows);
   std::vector<transfer_cell> cells(tests.size());
   for (std::size_t target = 0; target < tests.size(); ++target) {
     const observations& rows = target == own ? rest : tests[target];
@@ -142,6 +143,9 @@ transfer_table transfer_matrix(const screen& finished, std::span<const std::stri
   }
   table.matched = detail::shared_factors(parts, finished.factors.size());
 
+  outcome measured = finished.declared();
+  measured.binary = finished.measured().binary;  // a small group may have too few ones to show it
+
   // By source, then by repeat.
   std::vector<std::vector<transfer_cell>> trials(parts.size() * options.repeats);
   parallel_for("models", trials.size(), options.run, [&](std::size_t step, std::size_t) {
@@ -153,7 +157,7 @@ transfer_table transfer_matrix(const screen& finished, std::span<const std::stri
     for (const observations& target : parts)
       tests.push_back(detail::under_shared_conditions(parts[source], target, table.matched));
     trials[step] = detail::transfer_once(
-        {finished.factors, parts[source], {}, finished.minimize}, tests, source, candidates,
+        {.factors = finished.factors, .rows = parts[source], .outcome = measured}, tests, source, candidates,
         {derive_seed(options.seed, step % options.repeats), options.run.nested()});
   });
   for (std::size_t source = 0; source < parts.size(); ++source) {

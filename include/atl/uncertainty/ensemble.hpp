@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atl/learner/predict.hpp>
+#include <atl/model/predict.hpp>
 #include <atl/random.hpp>
 #include <atl/uncertainty/concepts.hpp>
 
@@ -75,10 +75,12 @@ class ensemble_model {
 /// The settings of an `ensemble`.
 struct ensemble_options {
   std::size_t members = 10;  ///< From 2 to 10,000.
-  bool bootstrap = false;    ///< Whether each member draws its rows with replacement.
+  bool bootstrap =
+      false;  ///< Whether members draw their rows with replacement even if the seed varies the fit.
 };
 
-/// Doubt as the disagreement between fits of any learner from independent seeds.
+/// Doubt as the disagreement between fits of any learner from independent seeds. Each member also draws its
+/// rows with replacement, unless the learner has a `varies_with_seed()` that is true.
 class ensemble {
  public:
   ensemble() = default;
@@ -94,16 +96,22 @@ class ensemble {
   template <learner L>
   [[nodiscard]] auto estimate(const L& settings, const space& where, const observations& data,
                               const fit_context& context) const {
+    bool resample = true;
+    if constexpr (requires { settings.varies_with_seed(); })
+      resample = options_.bootstrap || !settings.varies_with_seed();
     std::vector<std::optional<model_of<L>>> fitted(options_.members);
     parallel_for("members", fitted.size(), context.run, [&](std::size_t i, std::size_t) {
       const fit_context own{derive_seed(context.seed, i), context.run.nested()};
-      fitted[i].emplace(settings.fit(where, options_.bootstrap ? resampled(data, own.seed) : data, own));
+      fitted[i].emplace(settings.fit(where, resample ? resampled(data, own.seed) : data, own));
     });
     std::vector<model_of<L>> members;
     members.reserve(fitted.size());
     for (auto& member : fitted) members.push_back(std::move(*member));
     return ensemble_model<model_of<L>>(std::move(members));
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
   static observations resampled(const observations& data, std::uint64_t seed) {

@@ -85,6 +85,9 @@ class mc_dropout {
     return dropout_learner<L>;
   }
 
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
+
  private:
   dropout_options options_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include <atl/update/concepts.hpp>
 
 namespace atl {
@@ -40,6 +42,9 @@ class combined_reweighting {
       return fitter.fit(fitter.settings(), weighted, batches);
     }
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
   reweighting_options options_;

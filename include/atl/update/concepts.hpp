@@ -55,7 +55,8 @@ class trainer {
     const auto found = std::ranges::find_if(earlier_, [&](const auto& each) {
       return each->key == key &&
              each->rows.reactions().view().same_as(data.reactions().view().slice(first, count)) &&
-             std::ranges::equal(each->rows.results(), std::span(data.results()).subspan(first, count));
+             std::ranges::equal(each->rows.results(), std::span(data.results()).subspan(first, count)) &&
+             each->rows.stated_bounds() == data.stated_bounds();
     });
     used_.reserve(earlier_.size() + 1);
     if (found != earlier_.end()) return used_.emplace_back(*found)->fitted;

@@ -31,9 +31,9 @@ struct guarded_transfer {
     std::vector<typename Trainer::model_type> sources;
     sources.reserve(numbers.size());
     for (const std::uint32_t number : numbers) {
-      sources.push_back(fitter.fit_once(fitter.settings(),
-                                        data.where([&](const result& each) { return each.source == number; }),
-                                        source_key));
+      observations earlier = data.where([&](const result& each) { return each.source == number; });
+      earlier.state_bounds({});  // it may have measured something else
+      sources.push_back(fitter.fit_once(fitter.settings(), earlier, source_key));
     }
     const observations rows = target_rows(data);
     return fitter.fit(fitter.settings().guided_by(sources, prior), rows, rows.size());

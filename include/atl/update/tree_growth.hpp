@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 
 namespace atl {
 
@@ -57,6 +58,9 @@ class tree_growth {
                   "atl: tree_growth needs a learner made of trees (forest or stump_ensemble)");
     return tree_learner<L>;
   }
+
+  /// The constructor's arguments, for `save`.
+  [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
   static std::size_t batches_until_varied(const observations& data,

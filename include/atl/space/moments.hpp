@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atl/space/factor.hpp>
+
+#include <cmath>
+#include <vector>
+
+namespace atl::detail {
+
+// The mean and population sd of each descriptor of a factor, by which learners standardise it. Every level
+// that is given counts: a sample can miss a column that varies with the order of the rows, or only rarely.
+struct descriptor_moments {
+  std::vector<double> means, sds;
+
+  // `levels` is a range of at least one level, in which a level counts as often as it stands.
+  template <class Levels>
+  descriptor_moments(const factor& source, const Levels& levels)
+      : means(source.width()), sds(source.width()) {
+    const auto origin = source.values(*levels.begin());  // makes the sd of a constant exactly 0
+    double count = 0;
+    for (const level each : levels) {
+      const auto values = source.values(each);
+      for (std::size_t c = 0; c < values.size(); ++c) {
+        const double change = static_cast<double>(values[c]) - origin[c];
+        means[c] += change;
+        sds[c] += change * change;
+      }
+      ++count;
+    }
+    for (std::size_t c = 0; c < means.size(); ++c) {
+      const double shift = means[c] / count;
+      sds[c] = std::sqrt(std::max(sds[c] / count - shift * shift, 0.0));
+      means[c] = origin[c] + shift;
+    }
+  }
+
+  // What standardises column `c`: 1 / its sd, or 0 if it is constant. It stays within the range of a float.
+  [[nodiscard]] double scale(std::size_t c) const { return sds[c] > 0 ? std::min(1 / sds[c], 1e38) : 0; }
+};
+
+}  // namespace atl::detail

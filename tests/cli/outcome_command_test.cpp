@@ -1,0 +1,82 @@
+// The outcome as campaign.toml declares it, or as its name and results tell.
+
+#include "example_campaign.hpp"
+
+namespace {
+
+/// A campaign over the numbers 0 to 39, whose first ones have been run.
+struct series_campaign : example::example_campaign {
+  series_campaign(const std::string& settings, const std::string& name, const std::vector<double>& outcomes) {
+    std::string levels = "0", results = "x," + name + "\n";
+    for (int x = 1; x < 40; ++x) levels += ", " + std::to_string(x);
+    for (std::size_t x = 0; x < outcomes.size(); ++x) results += fmt::format("{},{}\n", x, outcomes[x]);
+    write("campaign.toml", "format = 1\n" + settings + "\n[factors]\nx = [" + levels + "]\n");
+    write("plates/hand.csv", results);
+  }
+  series_campaign(const std::string& name, const std::vector<double>& outcomes)
+      : series_campaign("outcome = \"" + name + "\"", name, outcomes) {}
+
+  [[nodiscard]] std::ranges::minmax_result<double> predicted() const {
+    std::vector<double> means;
+    for (const auto& row : atl::test::records(succeed({"predict"})))
+      means.push_back(std::stod(row.at("predicted")));
+    return std::ranges::minmax(means);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a name tells a range, unless the results say otherwise") {
+  const auto range_of = [](const std::string& name, const std::vector<double>& outcomes) {
+    return series_campaign(name, outcomes).status()["declaration"]["range"].dump();
+  };
+  for (const auto* name : {"yield", "Isolated Yield (%)", "yield_pct", "conversion"})
+    CHECK(range_of(name, {-0.4, 30, 102}) == "[0.0,100.0]");
+  CHECK(range_of("ee (%)", {5, 30}) == "[-100.0,100.0]");
+  CHECK(range_of("yield (mg)", {5, 30}) == "[null,null]");
+  CHECK(range_of("fee", {5, 30}) == "[null,null]");
+  CHECK(range_of("yield", {40, 300, 520}) == "[0.0,null]");
+  CHECK(range_of("yield", {40, 30, 850}) == "[0.0,100.0]");
+}
+
+TEST_CASE("no yield or ee is predicted outside its range") {
+  CHECK(series_campaign("yield", {90, 78, 66, 54, 42, 30, 18}).predicted().min >= 0);
+  CHECK(series_campaign("yield", {18, 30, 42, 54, 66, 78, 101.5}).predicted().max <= 100);
+  CHECK(series_campaign("ee", {30, 10, -10, -30, -50, -70, -90}).predicted().min >= -100);
+  CHECK(series_campaign("change", {90, 78, 66, 54, 42, 30, 18}).predicted().min < 10);
+}
+
+TEST_CASE("yields of 0 and 1 are yields") {
+  const series_campaign low("outcome = \"yield\"\ngoal = \"best\"", "yield", {0, 1, 1, 0, 1, 0});
+  CHECK(low.status()["declaration"]["binary"] == false);
+  CHECK(low.status()["worth_running"] != false);
+  CHECK_THAT(low.succeed({"status"}),
+             mentions("yield: higher is better; from 0 to 100 (as its name tells)."));
+}
+
+TEST_CASE("an outcome can be declared") {
+  const std::string ic50 = "[[outcomes]]\nname = \"IC50\"\nminimize = true\nlog = true\nat_most = 0.5\n";
+  const series_campaign potent(ic50, "IC50", {1000, 100, 10, 1, 0.1});
+  CHECK(potent.status()["hits"] == 1);
+  CHECK(potent.predicted().min == Approx(0.025).margin(0.025));
+  CHECK_THAT(series_campaign(ic50, "IC50", {5, 0}).refusal(),
+             mentions("hand.csv, row 3: the IC50 0 is not above 0"));
+
+  const std::string score = "[[outcomes]]\nname = \"score\"\nrange = [1, 5]\n";
+  CHECK(series_campaign(score, "score", {1, 2, 3, 4, 5.1}).predicted().max <= 5);
+  CHECK_THAT(
+      series_campaign(score, "score", {45, 2, -30}).refusal(),
+      mentions("row 2: the score 45 is far outside its declared range of 1 to 5") && mentions("row 4"));
+}
+
+TEST_CASE("a declaration that contradicts itself is refused") {
+  const auto [settings, message] = GENERATE(table<std::string, std::string>({
+      {"hit = 3\n[[outcomes]]\nname = 'y'", R"(line 2: "hit" is the short form)"},
+      {"[[outcomes]]\nname = 'y'\nrange = [5, 1]", "line 3: y: the range must run"},
+      {"[[outcomes]]\nname = 'y'\nrange = 5", "two numbers"},
+      {"[[outcomes]]\nname = 'y'\nminimize = true\nat_least = 5", "line 5: a lower y is better"},
+      {"[[outcomes]]\nname = 'y'\nlogs = true", R"(did you mean "log")"},
+      {"[[outcomes]]\nlog = true", R"(lacks the key "name")"},
+  }));
+  CHECK_THAT(series_campaign(settings, "y", {1}).refusal(), mentions(message));
+}
