@@ -8,8 +8,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "engines/engine.hpp"
-#include "screen/screen.hpp"
+#include "real_campaigns.hpp"
 #include "simulated.hpp"
 
 namespace {
@@ -34,6 +33,29 @@ class study {
       total = {.mean = total.mean + found.mean, .sem = std::hypot(total.sem, found.sem)};
     }
     line("Hits in 192, sum", total, "252");
+  }
+
+  void products() const {
+    line("Percent of the best 5% in 60, by product of buchwald",
+         atl::summarize(bench::hits_per_product(folder_, quick_ ? 8 : 32)), "43");
+  }
+
+  void accidents() const { bench::print_accidents(folder_, quick_ ? 16 : 64); }
+  void stopping() const { bench::print_stopping(folder_, quick_ ? 60 : 240); }
+
+  void forecasts() const {
+    fmt::print("\n| Screen | New hits expected | Found | Gain expected | Found |\n|---|---|---|---|---|\n");
+    for (const auto& known : bench::public_screens) {
+      const atl::screen finished = reactions(known.name);
+      const auto hunting = replay(finished, goal::hits, {.repeats = 32, .forecasts = true});
+      const auto climbing = replay(finished, goal::best, {.repeats = 16, .forecasts = true});
+      const auto rise = [](const atl::backtest_result& played, double round_score::* metric) {
+        return played.at(metric, 7).mean - played.at(metric, 0).mean;
+      };
+      fmt::print("| {} | {:.1f} | {:.1f} | {:.3g} | {:.3g} |\n", known.name,
+                 rise(hunting, &round_score::expected_hits), rise(hunting, &round_score::hits),
+                 rise(climbing, &round_score::expected_best), rise(climbing, &round_score::best));
+    }
   }
 
   void map() const {
@@ -178,9 +200,7 @@ class study {
   }
 
   [[nodiscard]] atl::screen reactions(const std::string& name) const {
-    return atl::cli::load_screen({.file = folder_ / name / "reactions.csv",
-                                  .outcome = name == "bromopyridine" ? "response" : "yield"})
-        .data;
+    return bench::load_public(folder_, name);
   }
 
   [[nodiscard]] atl::screen molecules() const {
@@ -243,9 +263,10 @@ int main(int argc, char** argv) try {
   if (folder == nullptr) throw atl::input_error("ATL_DATA_DIR must name the folder of public screens");
   const study screens(folder, chosen.erase("--quick") > 0);
   const std::vector<std::pair<std::string, void (study::*)() const>> tasks{
-      {"hits", &study::hits},   {"map", &study::map},          {"transfer", &study::transfer},
-      {"best", &study::best},   {"library", &study::library},  {"time", &study::time},
-      {"scale", &study::scale}, {"coverage", &study::coverage}};
+      {"hits", &study::hits},           {"products", &study::products},   {"map", &study::map},
+      {"transfer", &study::transfer},   {"best", &study::best},           {"library", &study::library},
+      {"time", &study::time},           {"scale", &study::scale},         {"coverage", &study::coverage},
+      {"accidents", &study::accidents}, {"forecasts", &study::forecasts}, {"stopping", &study::stopping}};
   for (const auto& name : chosen) {
     if (std::ranges::none_of(tasks, [&](const auto& task) { return task.first == name; }))
       throw atl::input_error("there is no task '" + name + "'");

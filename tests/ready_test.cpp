@@ -4,9 +4,8 @@
 #include "simulated.hpp"
 
 #include <atl/any/by_goal.hpp>
+#include <atl/study/advice.hpp>
 #include <atl/study/backtest.hpp>
-#include <atl/study/forecast.hpp>
-#include <atl/study/status.hpp>
 
 namespace {
 
@@ -195,4 +194,130 @@ TEST_CASE("options of the process that are out of range are named", "[ready]") {
   CHECK_THROWS_WITH(atl::gaussian_process({.exact_rows = 100}), mentions("basis_rows"));
   CHECK_THROWS_WITH(atl::gaussian_process({.caution = NAN}), mentions("caution"));
   CHECK_THROWS_WITH(atl::committee(0.0, atl::gaussian_process(), atl::forest()), mentions("lead_share"));
+}
+
+namespace {
+
+// Four plates of 24, of which `spoil(number, outcomes)` may change any.
+auto four_plates(auto spoil, const atl::campaign_options& options = {},
+                 const atl::reaction_list& controls = {}) {
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::hits), options);
+  for (int number = 1; number <= 4; ++number) {
+    atl::plate wells = loop.ask(24, {.fixed = controls});
+    wells.reactions.append(controls);
+    auto outcomes = ready_lab().run(wells, 1).outcomes();
+    spoil(number, outcomes);
+    loop.tell(wells, outcomes);
+  }
+  return loop;
+}
+
+auto scaling_plate_3(double strength) {
+  return [strength](int number, std::vector<double>& outcomes) {
+    for (double& each : outcomes) each *= number == 3 ? strength : 1;
+  };
+}
+
+}  // namespace
+
+TEST_CASE("a failed plate is set aside until it is accepted, and a sound one never is", "[review]") {
+  const auto sound = four_plates(scaling_plate_3(1));
+  CHECK(sound.review().trusted.size() == 96);
+
+  auto loop = four_plates(scaling_plate_3(GENERATE(0.0, 0.5)));
+  REQUIRE(loop.review().plates.size() == 1);
+  CHECK(loop.review().plates[0].batch == 3);
+  CHECK(loop.review().plates[0].observed < 0.6 * loop.review().plates[0].expected);
+  const auto third =
+      loop.results().where([](const atl::result& each) { return each.batch == 3; }).reactions();
+  const auto predicted_mean = [&](const auto& told) {
+    double sum = 0;
+    for (const auto& each : told.predict(third)) sum += each.mean / 24;
+    return sum;
+  };
+  CHECK(predicted_mean(loop) == Approx(mean_yield(third)).epsilon(0.15));
+  CHECK(atl::campaign(loop.records(), loop.strategy(), {.review = false}).review().trusted.size() == 96);
+  loop.accept(3);
+  CHECK(loop.review().plates.empty());
+  CHECK(predicted_mean(loop) < 0.8 * mean_yield(third));
+}
+
+TEST_CASE("controls speak for or against their plate", "[review]") {
+  const auto best = atl::best_conditions(four_plates(scaling_plate_3(1)), 1).front().levels;
+  const auto weak_but_for = [](double rest, double control) {
+    return [=](int number, std::vector<double>& outcomes) {
+      for (double& each : outcomes) each *= number != 3 ? 1 : &each == &outcomes.back() ? control : rest;
+    };
+  };
+  CHECK(four_plates(weak_but_for(0.7, 0.3), {}, {best}).review().plates.size() == 1);
+  CHECK(four_plates(weak_but_for(0.5, 1), {}, {best}).review().plates.empty());
+  CHECK(four_plates(weak_but_for(1, 0.3), {}, {best}).review().plates.empty());
+}
+
+TEST_CASE("a plate of one new level that does not work is chemistry", "[review]") {
+  const auto all = ready_lab().sample(400, 1);
+  std::size_t row = 0;
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::hits));
+  loop.tell(all.where([&](const atl::result&) { return all.reactions()[row++][3] != 0; }).slice(0, 96), 1);
+  const auto dead = loop.best(24, atl::pool(loop.space()).restricted(3, {0})).reactions;
+  loop.tell(atl::observations(dead, std::vector<double>(24)), 2);
+  CHECK(loop.review().plates.empty());
+}
+
+TEST_CASE("a slipped decimal point is set aside, with or without a known range", "[review]") {
+  const bool known = GENERATE(true, false);
+  const double slip = GENERATE(10, 1000);
+  const auto typo = [slip](int number, std::vector<double>& outcomes) {
+    *std::ranges::max_element(outcomes) *= number == 2 ? slip : 1;
+  };
+  const auto loop = four_plates(
+      typo,
+      {.outcome = {.range = known ? atl::outcome_range{0, 100} : atl::outcome_range{}, .strict = false}});
+  REQUIRE(loop.review().wells.size() == 1);
+  const atl::doubted_well& found = loop.review().wells[0];
+  CHECK(found.told.batch == 2);
+  CHECK(found.counts_as.has_value() != known);
+  CHECK(loop.predict(atl::reaction_list{found.levels})[0].mean < 110);
+  CHECK(atl::best_conditions(loop, 1).front().observed.mean < 100);
+}
+
+TEST_CASE("a jump among zeros or noise is followed", "[review]") {
+  const double noise = GENERATE(0.0, 2.0);
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::hits));
+  const auto first = loop.ask(48);
+  atl::random_engine random(1);
+  std::vector<double> outcomes{60};
+  while (outcomes.size() < first.size()) outcomes.push_back(noise * random.uniform());
+  loop.tell(first, outcomes);
+  CHECK(loop.review().wells.empty());
+  const auto next = loop.ask(1)[0];
+  CHECK(std::transform_reduce(next.begin(), next.end(), first[0].begin(), 0, std::plus{}, std::equal_to{}) >=
+        2);
+}
+
+TEST_CASE("the first plate after a source tries every level", "[ready]") {
+  const auto all = ready_lab().sample(200, 3, 1);
+  std::size_t row = 0;
+  atl::campaign loop(ready_lab().space(), ready(atl::goal::hits));
+  loop.transfer_from(all.where([&](const atl::result&) { return all.reactions()[row++][0] != 4; }));
+  const auto wells = loop.ask(24);
+  CHECK(loop.records().untried(wells, 24) == std::vector<std::vector<atl::level>>(4));
+}
+
+TEST_CASE("advice goes by the levels of per, and names the untried ones", "[advice]") {
+  std::vector<double> heats(30);
+  std::iota(heats.begin(), heats.end(), 0.0);
+  const atl::product_space where{atl::factor::one_hot("substrate", {"easy", "hard"}),
+                                 atl::factor::numeric("heat", heats)};
+  atl::campaign loop(where, ready(atl::goal::best), {.outcome = {.range = {0, 100}}});
+  for (atl::level heat = 0; heat < 8; ++heat)
+    loop.tell({{0, heat}, {1, heat}}, {30.0 + 10 * heat, 3.0 * heat});
+  const atl::advice pooled = atl::advise(loop, atl::goal::best, 8);
+  CHECK(pooled.worth_running() == false);
+  CHECK(pooled.whole.forecast->expected_gain == 0);
+  CHECK(pooled.untried[1].size() == 22);
+  const atl::advice each = atl::advise(loop, atl::goal::best, 8, {.limits = {.per = "substrate"}});
+  CHECK(each.worth_running() == true);
+  CHECK(each.by_level.at(0).second.worth_running() == false);
+  CHECK(each.by_level.at(1).second.worth_running() == true);
 }

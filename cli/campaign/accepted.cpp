@@ -29,4 +29,58 @@ std::vector<bool> accepted_experiments(const campaign_folder& folder) {
   return accepted;
 }
 
+std::string set_aside::text() const {
+  const bool whole_plate = plate && !at;
+  return fmt::format(
+      "{} {} If it is right, put this line at the top of campaign.toml: {}", reason,
+      whole_plate ? "To have its wells offered again, mark them lost." : "Correct it in its file.", line);
+}
+
+set_aside_results::set_aside_results(const campaign_folder& folder, const review& found)
+    : by_experiment(folder.experiments.size()) {
+  const auto line_for = [&](const std::string& name) {
+    std::string line = "accept = [";
+    for (const auto& earlier : folder.config.accept) line += in_quotes(earlier.text) + ", ";
+    return line + in_quotes(name) + "]";
+  };
+  const auto& outcome = folder.config.outcome.name;
+  for (const auto& [batch, observed, expected, controls_fell] : found.plates) {
+    entries.push_back({batch,
+                       {},
+                       fmt::format("Set aside: plate {}, which looks like an accident. Its mean {} is {}, "
+                                   "where the other plates predict {}{}.",
+                                   batch, outcome, significant(observed, 3), significant(expected, 3),
+                                   controls_fell ? ", and its controls fell too" : ""),
+                       line_for(accept_name(batch))});
+  }
+  const auto accepted = accepted_experiments(folder);
+  for (std::size_t i = 0; i < by_experiment.size(); ++i) {
+    const auto& run = folder.experiments[i];
+    if (run.state != well_state::done || accepted[i]) continue;
+    const auto batch = run.where ? static_cast<batch_number>(run.where->plate) : unplanned;
+    const auto doubted = std::ranges::find_if(found.wells, [&](const doubted_well& each) {
+      return each.told.batch == batch && each.told.outcome == run.outcome && each.levels == run.levels;
+    });
+    by_experiment[i] =
+        doubted != found.wells.end() || std::ranges::count(found.plates, batch, &failed_plate::batch) > 0;
+    if (doubted == found.wells.end()) continue;
+    const auto why = doubted->counts_as ? fmt::format("is far past all others, so it counts as {} or beyond",
+                                                      significant(*doubted->counts_as, 4))
+                                        : "is far outside what is possible, so it does not count";
+    auto& entry = entries.emplace_back(set_aside{
+        .reason =
+            fmt::format("Set aside: {}. Its {} of {} {}.",
+                        run.where ? run.where->name() : folder.space.describe(run.levels) + ", run by hand",
+                        outcome, format_number(run.outcome), why),
+        .line = line_for(accept_name(run))});
+    if (run.where) std::tie(entry.plate, entry.at) = std::pair(run.where->plate, run.where->at);
+  }
+}
+
+notes set_aside_results::lines() const {
+  notes all;
+  for (const auto& each : entries) all.push_back(each.text());
+  return all;
+}
+
 }  // namespace atl::cli

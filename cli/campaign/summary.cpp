@@ -1,5 +1,7 @@
 #include "campaign/summary.hpp"
 
+#include <cmath>
+
 #include "screen/named_outcome.hpp"
 #include "table/number.hpp"
 #include "table/text.hpp"
@@ -7,25 +9,29 @@
 namespace atl::cli {
 namespace {
 
-void count(tally& counts, const experiment& run, const outcome& measured, bool is_control) {
+void count(tally& counts, const experiment& run, const outcome& measured, bool is_control, bool is_doubted) {
   counts.pending += run.state == well_state::pending ? 1 : 0;
   counts.lost += run.state == well_state::lost ? 1 : 0;
   counts.skipped += run.state == well_state::skipped ? 1 : 0;
   if (run.state != well_state::done) return;
   ++counts.results;
+  if (is_doubted) return;
   counts.hits += !is_control && measured.hit && measured.reaches(run.outcome, *measured.hit) ? 1 : 0;
   if (!counts.best || measured.reaches(run.outcome, *counts.best)) counts.best = run.outcome;
 }
 
 void count_experiments(campaign_summary& found, const campaign_folder& folder) {
   for (const auto& each : folder.controls) found.controls.push_back({each.at, each.levels});
-  for (const auto& run : folder.experiments) {
+  for (std::size_t i = 0; i < folder.experiments.size(); ++i) {
+    const auto& run = folder.experiments[i];
+    const bool is_doubted = found.doubted.by_experiment[i];
     const auto repeated =
         std::ranges::find_if(folder.controls, [&](const control& each) { return each.is(run); });
     const bool is_control = repeated != folder.controls.end();
     if (!run.where && !found.by_hand) found.by_hand.emplace();
-    count(found.total, run, found.outcome, is_control);
-    count(run.where ? found.plates[run.where->plate] : *found.by_hand, run, found.outcome, is_control);
+    count(found.total, run, found.outcome, is_control, is_doubted);
+    count(run.where ? found.plates[run.where->plate] : *found.by_hand, run, found.outcome, is_control,
+          is_doubted);
     if (is_control && run.state == well_state::done)
       found.controls[static_cast<std::size_t>(repeated - folder.controls.begin())]
           .outcomes[run.where->plate] = run.outcome;
@@ -41,64 +47,123 @@ std::size_t next_wells(const campaign_summary& found, const campaign_folder& fol
   return wells > folder.controls.size() ? wells - folder.controls.size() : smallest_plate;
 }
 
-/// `top` is the better of the two outcomes, if all are 0 or 1.
-std::pair<bool, std::string> judge(const plate_forecast& next, const settings& config,
-                                   std::optional<double> top) {
-  if (config.aim == goal::hits) {
-    const auto hit = config.outcome.hit ? format_number(next.hit) : significant(next.hit, 4);
-    const auto rule = top == next.hit ? "= " + hit : "of " + or_better(config.outcome, hit);
-    return {next.promises_hits(),
-            fmt::format("about {:.1f} new hits ({} {})", next.expected_hits, config.outcome.name, rule)};
+/// What a plate is expected to bring towards the goal.
+std::string promise(const prospect& next, const outcome& measured, goal aim) {
+  const plate_forecast& plate = *next.forecast;
+  const auto amount = [&](double change) {
+    return measured.is_log() ? "a factor of " + significant(std::exp(change), 3) : significant(change, 2);
+  };
+  if (aim == goal::hits) {
+    const auto hit = measured.hit ? format_number(plate.hit) : significant(plate.hit, 4);
+    const auto rule =
+        measured.is_binary() && next.best == plate.hit ? "= " + hit : "of " + or_better(measured, hit);
+    return fmt::format("about {:.1f} new hits ({} {})", plate.expected_hits, measured.name, rule);
   }
-  if (config.aim == goal::best && top)
-    return {false, fmt::format("nothing better than {} = {}, which has been reached", config.outcome.name,
-                               format_number(*top))};
-  if (config.aim == goal::best)
-    return {next.promises_gain(), fmt::format("a gain of about {} on the best {}",
-                                              significant(next.expected_gain, 2), config.outcome.name)};
-  return {next.promises_insight(),
-          fmt::format("results that the model now knows to +-{}, where those so far spread by +-{}",
-                      significant(next.mean_sd, 2), significant(next.outcome_sd, 2))};
+  if (aim == goal::map) {
+    const auto* const sign = measured.is_log() ? "" : "+-";
+    return fmt::format("results that the model now knows to {0}{1}, where those so far spread by {0}{2}",
+                       sign, amount(plate.mean_sd), amount(plate.outcome_sd));
+  }
+  if (measured.is_binary())
+    return fmt::format("nothing better than {} = {}, which has been reached", measured.name,
+                       format_number(*next.best));
+  if (plate.expected_gain == 0) return "no gain to speak of on the best " + measured.name;
+  return fmt::format("a gain of about {} on the best {}", amount(plate.expected_gain), measured.name);
 }
 
-void advise(campaign_summary& found, const campaign_folder& folder, const campaign_loop& loop,
-            const execution& run) {
-  if (found.remaining.count == 0) {
-    found.worth_running = false;
-    found.advice = "No reaction is left for another plate.";
-    return;
+std::string advice_on_whole(const advice& next, const outcome& measured, goal aim) {
+  const prospect& whole = next.whole;
+  if (whole.exhausted) return "No reaction is left for another plate.";
+  if (!whole.forecast)
+    return "It is too early to say what another plate would bring: that takes two different results.";
+  return fmt::format("Another plate is {}worth running: from {}, expect {}.{}",
+                     whole.worth_running() == true ? "" : "probably not ",
+                     count_of(whole.forecast->wells, "new reaction"), promise(whole, measured, aim),
+                     whole.unsettled && !whole.promising
+                         ? " That is little, but a clearly better result cannot be ruled out yet."
+                         : "");
+}
+
+std::string advice_on_level(const prospect& next, const outcome& measured, goal aim) {
+  if (next.exhausted) return "done, as no reaction is left";
+  if (!next.forecast) return "go on, as it has too few different results to judge";
+  if (next.unsettled && !next.promising) return "go on, as a clearly better result cannot be ruled out yet";
+  if (next.forecast->wells == 0) return "probably done";
+  return fmt::format("{}; from {}, expect {}", next.promising ? "go on" : "probably done",
+                     count_of(next.forecast->wells, "well"), promise(next, measured, aim));
+}
+
+void advise_by_level(campaign_summary& found, const factor& owner, goal aim) {
+  std::vector<std::string> open;
+  for (const auto& [index, next] : found.next.by_level) {
+    found.advice_by_level.push_back(advice_on_level(next, found.outcome, aim));
+    if (next.worth_running() != false) open.push_back(owner.level_name(index));
   }
+  if (!found.next.whole.forecast || found.next.whole.exhausted) return;
+  found.advice =
+      open.empty() ? fmt::format("Another plate is probably not worth running for any {}.", owner.name())
+                   : fmt::format("Another plate is worth running for {} {}.", owner.name(), list_of(open, 8));
+}
+
+std::string untried_sentence(const advice& next, const space& where) {
+  std::string lists;
+  for (std::size_t f = 0; f < next.untried.size(); ++f) {
+    std::vector<std::string> names;
+    for (const level index : next.untried[f]) names.push_back(where[f].level_name(index));
+    if (!names.empty())
+      lists += fmt::format("{}{} {}", lists.empty() ? "" : "; ", where[f].name(), list_of(names, 8));
+  }
+  return lists.empty()
+             ? ""
+             : fmt::format(" But these are still untried, so the model can only guess at them: {}.", lists);
+}
+
+void add_advice(campaign_summary& found, const campaign_folder& folder, const campaign_loop& loop,
+                const execution& run) {
+  const goal aim = folder.config.aim;
   try {
-    found.next_plate = forecast(loop, next_wells(found, folder), {}, next_plate(folder, run));
+    found.next = advise(loop, aim, next_wells(found, folder), next_plate(folder, run));
   } catch (const input_error& error) {
+    found.next.last_plate = check_last_plate(loop, run);
     found.advice = fmt::format("Another plate like the last cannot be planned: {}.", error.what());
     return;
   }
-  if (!found.next_plate) {
-    found.advice = "It is too early to say what another plate would bring: that takes two different results.";
-    return;
-  }
-  const auto [worth, promise] =
-      judge(*found.next_plate, folder.config, found.outcome.is_binary() ? found.total.best : std::nullopt);
-  found.worth_running = worth;
-  found.advice =
-      fmt::format("Another plate is {}worth running: from {}, expect {}.", worth ? "" : "probably not ",
-                  count_of(found.next_plate->wells, "new reaction"), promise);
+  found.worth_running = found.next.worth_running();
+  found.advice = advice_on_whole(found.next, found.outcome, aim);
+  if (folder.config.per) advise_by_level(found, folder.space[*folder.config.per], aim);
+  if (found.worth_running == false && !found.next.whole.exhausted)
+    found.advice += untried_sentence(found.next, folder.space);
 }
 
 }  // namespace
 
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
                                     const execution& run) {
-  campaign_summary found{.outcome = loop.outcome()};
+  campaign_summary found{.outcome = loop.outcome(), .doubted = {folder, loop.review(run)}};
   count_experiments(found, folder);
   found.remaining = loop.remaining().size();
   const auto per = next_plate(folder, run).limits.per;
   found.best = best_conditions(loop, per ? 3 : 5, per, run);
-  found.last_plate = check_last_plate(loop, run);
   found.sources = judge_sources(loop, run);
-  advise(found, folder, loop, run);
+  add_advice(found, folder, loop, run);
   return found;
+}
+
+std::string control_history::change() const {
+  const auto sorted = [&] {
+    std::vector<double> values;
+    for (const auto& entry : outcomes) values.push_back(entry.second);
+    std::ranges::sort(values);
+    return values;
+  }();
+  const double usual = sorted[sorted.size() / 2],
+               drift = outcomes.rbegin()->second - outcomes.begin()->second;
+  const auto [plate, farthest] = *std::ranges::max_element(
+      outcomes, {}, [&](const auto& each) { return std::abs(each.second - usual); });
+  if (std::abs(farthest - usual) <= std::abs(drift))
+    return fmt::format("drift {}{}", drift < 0 ? "" : "+", significant(drift, 3));
+  return fmt::format("plate {} is {} {} the usual {}", plate, significant(std::abs(farthest - usual), 3),
+                     farthest < usual ? "below" : "above", significant(usual, 4));
 }
 
 std::uint64_t shown(const pool_size& size) {

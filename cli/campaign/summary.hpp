@@ -1,12 +1,13 @@
 #pragma once
 
-#include <atl/study/forecast.hpp>
+#include <atl/study/advice.hpp>
 #include <atl/study/status.hpp>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "campaign/accepted.hpp"
 #include "campaign/loop.hpp"
 
 namespace atl::cli {
@@ -14,7 +15,8 @@ namespace atl::cli {
 /// Experiments by state. The four counts do not overlap.
 struct tally {
   std::size_t results = 0, pending = 0, lost = 0, skipped = 0;
-  std::size_t hits = 0;  ///< Results other than controls that reach `hit`; 0 if campaign.toml sets none.
+  /// Of the results that are not set aside. Controls are no hits, and there are none unless `hit` is set.
+  std::size_t hits = 0;
   std::optional<double> best;
 };
 
@@ -23,6 +25,9 @@ struct control_history {
   well at;
   reaction levels;
   std::map<std::size_t, double> outcomes;
+
+  /// Its largest change: "drift +3", or "plate 2 is 56 below the usual 80". It needs two results.
+  [[nodiscard]] std::string change() const;
 };
 
 /// Where a campaign stands: what `atl status` and `atl report` show.
@@ -33,12 +38,13 @@ struct campaign_summary {
   std::optional<tally> by_hand;
   pool_size remaining;                  ///< Candidates that are neither run nor pending.
   std::vector<tested_conditions> best;  ///< Best first; with `per`, the best of each level.
-  std::optional<foresight> last_plate;
+  set_aside_results doubted;
   std::vector<source_report> sources;
   std::vector<control_history> controls;
-  std::optional<plate_forecast> next_plate;  ///< For a plate as large as the last one.
+  atl::advice next;                          ///< On a plate as large as the last one.
   std::optional<bool> worth_running;         ///< Unknown if there is no forecast.
   std::string advice;                        ///< On another plate, in a sentence or two.
+  std::vector<std::string> advice_by_level;  ///< A sentence for each of `next.by_level`.
 };
 
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,

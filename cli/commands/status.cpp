@@ -49,6 +49,14 @@ json declaration_json(const outcome& measured) {
           {"presumed", presumed}};
 }
 
+json forecast_json(const std::optional<plate_forecast>& next) {
+  if (!next) return {};
+  return {{"wells", next->wells},
+          {"hit", next->hit},
+          {"expected_hits", next->expected_hits},
+          {"expected_gain", next->expected_gain}};
+}
+
 json status_json(const campaign_folder& folder, const campaign_summary& found) {
   const auto& config = folder.config;
   auto out = tally_json(found.total, config);
@@ -57,7 +65,8 @@ json status_json(const campaign_folder& folder, const campaign_summary& found) {
   out["goal"] = name_of(config.aim);
   out["outcome"] = config.outcome.name;
   out["declaration"] = declaration_json(found.outcome);
-  for (const auto* key : {"plates", "best", "sources", "controls"}) out[key] = json::array();
+  for (const auto* key : {"plates", "best", "sources", "controls", "set_aside", "by_level"})
+    out[key] = json::array();
   for (const auto& [number, counts] : found.plates) {
     json plate{{"plate", number}};
     plate.update(tally_json(counts, config));
@@ -83,18 +92,26 @@ json status_json(const campaign_folder& folder, const campaign_summary& found) {
     out["controls"].push_back(
         {{"well", each.at.name()}, {"conditions", levels_json(folder, each.levels)}, {"outcomes", outcomes}});
   }
-  const auto& check = found.last_plate;
+  const auto& check = found.next.last_plate;
   out["last_plate"] = !check ? json()
                              : json{{"plate", check->batch},
                                     {"better_than_chance", check->beats_chance()},
                                     {"rank_correlation", check->rank_correlation},
                                     {"p_value", check->p_value}};
-  const auto& next = found.next_plate;
-  out["next_plate"] = !next ? json()
-                            : json{{"wells", next->wells},
-                                   {"hit", next->hit},
-                                   {"expected_hits", next->expected_hits},
-                                   {"expected_gain", next->expected_gain}};
+  for (const auto& each : found.doubted.entries)
+    out["set_aside"].push_back({{"plate", or_null(each.plate)},
+                                {"well", each.at ? json(each.at->name()) : json()},
+                                {"reason", each.reason},
+                                {"accept", each.line}});
+  for (std::size_t i = 0; i < found.next.by_level.size(); ++i) {
+    const auto& [index, next] = found.next.by_level[i];
+    out["by_level"].push_back({{"level", folder.space[*config.per].level_name(index)},
+                               {"best_outcome", or_null(next.best)},
+                               {"next_plate", forecast_json(next.forecast)},
+                               {"worth_running", or_null(next.worth_running())},
+                               {"advice", found.advice_by_level[i]}});
+  }
+  out["next_plate"] = forecast_json(found.next.whole.exhausted ? std::nullopt : found.next.whole.forecast);
   out["worth_running"] = or_null(found.worth_running);
   out["advice"] = found.advice;
   return out;
@@ -159,10 +176,7 @@ std::string controls_text(const campaign_summary& found) {
     text += "Control " + each.at.name();
     for (const char* joint = ": "; const auto& [plate, outcome] : each.outcomes)
       text += fmt::format("{}{} on plate {}", std::exchange(joint, ", "), significant(outcome, 4), plate);
-    const double drift = each.outcomes.rbegin()->second - each.outcomes.begin()->second;
-    text += each.outcomes.size() > 1
-                ? fmt::format(" (drift {}{}).\n", drift < 0 ? "" : "+", significant(drift, 3))
-                : ".\n";
+    text += each.outcomes.size() > 1 ? fmt::format(" ({}).\n", each.change()) : ".\n";
   }
   return text;
 }
@@ -170,10 +184,16 @@ std::string controls_text(const campaign_summary& found) {
 std::string status_text(const campaign_folder& folder, const campaign_summary& found) {
   auto text = describe(found.outcome) + ".\n" + progress_text(found, folder.config) +
               best_text(folder, found) + '\n' + controls_text(found);
-  text += describe(found.last_plate) + '\n';
+  for (const auto& line : found.doubted.lines()) text += line + '\n';
+  text += describe(found.next.last_plate) + '\n';
   for (std::size_t i = 0; i < found.sources.size(); ++i)
     text += fmt::format("The source {} {}.\n", folder.config.sources[i].file, describe(found.sources[i]));
-  return text + found.advice + '\n';
+  text += found.advice + '\n';
+  for (std::size_t i = 0; i < found.next.by_level.size(); ++i)
+    text +=
+        fmt::format("  {}: {}.\n", folder.space[*folder.config.per].level_name(found.next.by_level[i].first),
+                    found.advice_by_level[i]);
+  return text;
 }
 
 }  // namespace
@@ -194,7 +214,9 @@ void run_report(const folder_options& options) {
   const auto folder = load_campaign(options.folder, run);
   say(folder.remarks);
   const auto file = options.folder / "report.html";
-  replace_file(file, campaign_report(folder, run));
+  const auto loop = open_loop(folder);
+  say(set_aside_results(folder, loop.review(run)).lines());
+  replace_file(file, campaign_report(folder, loop, run));
   print(file.string() + '\n');
 }
 

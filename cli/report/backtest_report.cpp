@@ -18,6 +18,9 @@ struct score_kind {
   extent possible;              ///< No band reaches past this.
   std::optional<double> limit;  ///< The best that the screen allows.
 
+  [[nodiscard]] std::string shown(double value, int digits = 3) const {
+    return possible.log ? significant(value, digits) : rounded(value, spread, digits);
+  }
   [[nodiscard]] double direction() const { return lower_is_better ? -1 : 1; }
 };
 
@@ -36,6 +39,7 @@ class replay_page {
         rounds_(random().rounds),
         last_(rounds_.size() - 1),
         outcome_(user_text(setup.screen.outcome, 40)) {
+    range_.log = loaded.data.measured().is_log();
     const bool lower = loaded.data.outcome.minimize;
     for (const result& each : loaded.data.rows.results()) {
       range_.include(each.outcome);
@@ -111,7 +115,7 @@ class replay_page {
 
   [[nodiscard]] markup conclusion() const {
     const score_kind& score = scores_[0];
-    const auto shown = [&](const contender& each) { return rounded(final_mean(each, score), score.spread); };
+    const auto shown = [&](const contender& each) { return score.shown(final_mean(each, score)); };
     const auto others = std::span(contenders_).subspan(contenders_.size() > 1 ? 1 : 0);
     const contender& leader = *std::ranges::min_element(
         others, {}, [&](const contender& each) { return -score.direction() * final_mean(each, score); });
@@ -133,7 +137,7 @@ class replay_page {
   }
 
   [[nodiscard]] markup curve_chart(const score_kind& score) const {
-    extent range;
+    extent range{.log = score.possible.log};
     if (score.member == &round_score::hits) range.include(0);
     std::vector<std::vector<point>> lines(contenders_.size()), bands(contenders_.size());
     for (std::size_t c = 0; c < contenders_.size(); ++c) {
@@ -171,7 +175,7 @@ class replay_page {
   }
 
   [[nodiscard]] markup score_table(const score_kind& score) const {
-    const auto shown = [&](double value) { return rounded(value, score.spread); };
+    const auto shown = [&](double value) { return score.shown(value); };
     std::vector<interval> gaps;
     extent scale{0, 0};
     for (const auto& each : contenders_) {
@@ -187,8 +191,8 @@ class replay_page {
       const bool compared = c > 0 && std::isfinite(low);
       rows += html(R"(<tr><td>{}</td><td class="number"><b>{}</b></td><td class="number">{} to {}</td>)"
                    R"(<td class="number">{}</td><td class="plot">{}</td></tr>)",
-                   contenders_[c].name, shown(final_mean(contenders_[c], score)),
-                   rounded(least, score.spread, digits), rounded(most, score.spread, digits),
+                   contenders_[c].name, shown(final_mean(contenders_[c], score)), score.shown(least, digits),
+                   score.shown(most, digits),
                    compared ? html("{}{} <small>({} to {})</small>", mean > 0 ? "+" : "", shown(mean),
                                    shown(low), shown(high))
                             : markup{},
@@ -213,8 +217,8 @@ class replay_page {
     chart plot(number_axis(outcome_, range_),
                number_axis(html("Reactions <small>hits are dark</small>"), heights, 1));
     for (std::size_t bin = 0; bin < bins; ++bin) {
-      const double left = std::lerp(range_.low, range_.high, static_cast<double>(bin) / bins);
-      const double right = left + 0.92 * range_.length() / bins;
+      const double left = range_.at(static_cast<double>(bin) / bins);
+      const double right = range_.at((static_cast<double>(bin) + 0.92) / bins);
       plot.box({left, 0}, {right, hits[bin]}, html(R"(fill="#1a2868")"));
       plot.box({left, hits[bin]}, {right, hits[bin] + others[bin]}, html(R"(fill="#9cc3e4")"));
     }

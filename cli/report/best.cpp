@@ -51,8 +51,7 @@ markup condition_table(const findings& found, const condition_list& rows, extent
              cells,
              tested ? measured_cell(found, each)
                     : html("<small>{}</small>", pending.contains_sorted(each.levels) ? "pending" : "not run"),
-             found.estimate(each.predicted.mean), rounded(likely.low, found.spread, 2),
-             rounded(likely.high, found.spread, 2),
+             found.estimate(each.predicted.mean), found.shown(likely.low, 2), found.shown(likely.high, 2),
              interval_plot(scale, each.predicted.mean, likely,
                            tested ? std::optional(each.observed.mean) : std::nullopt));
   }
@@ -111,7 +110,7 @@ markup best_tables(const findings& found) {
            found.binary ? "A prediction is the chance of a 1, and the bar is the model's doubt about it."
                         : "The bar is where the model expects 19 of 20 new runs. A prediction also draws on "
                           "similar reactions, so a result far better than it may be luck: run it again.",
-           rounded(scale.low, found.spread, 2), rounded(scale.high, found.spread, 2));
+           found.shown(scale.low, 2), found.shown(scale.high, 2));
   const bool after_best = !drawn.empty();
   auto cards = further_cards(found, measured, drawn);
   cards += further_cards(found, untested, drawn);

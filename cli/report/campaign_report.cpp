@@ -33,7 +33,8 @@ std::size_t hit_count(const findings& found) {
 /// Of several that tie, the one that heads the table, or else the first.
 const experiment& best_experiment(const findings& found) {
   return *std::ranges::max_element(found.folder.experiments, {}, [&](const experiment& each) {
-    return std::pair(each.state == well_state::done && each.outcome == found.summary.total.best,
+    return std::pair(each.state == well_state::done && !found.is_set_aside(each) &&
+                         each.outcome == found.summary.total.best,
                      !found.best.empty() && each.levels == found.best.front().levels);
   });
 }
@@ -42,6 +43,30 @@ const experiment& best_experiment(const findings& found) {
 markup tile(std::size_t count, std::string_view noun, std::string_view rest = "") {
   return html("<div><b>{}</b><small>{}{}{}</small></div>", with_commas(count), noun, count == 1 ? "" : "s",
               rest);
+}
+
+/// With `per`: each level's best result, the weakest first.
+markup best_by_level(const findings& found) {
+  constexpr std::size_t most_named = 8;
+  const std::size_t per = *found.folder.config.per;
+  const factor& owner = found.folder.space[per];
+  std::map<level, double> best;
+  for (std::size_t row = 0; row < found.results.size(); ++row) {
+    const double outcome = found.results[row].outcome;
+    double& known = best.try_emplace(found.results.reactions()[row][per], outcome).first->second;
+    if (found.declared.reaches(outcome, known)) known = outcome;
+  }
+  std::vector<std::pair<level, double>> ranked(best.begin(), best.end());
+  detail::stable_sort(ranked, {}, [&](const auto& each) { return found.merit(each.second); });
+  markup list;
+  for (const auto& [index, outcome] : std::span(ranked).first(std::min(most_named, ranked.size())))
+    list += html("{}{} <b>{}</b>", list.empty() ? "" : ", ", user_text(owner.level_name(index), 40),
+                 found.measured(outcome));
+  if (ranked.size() > most_named)
+    list += html(", and {} more up to <b>{}</b>", ranked.size() - most_named,
+                 found.measured(ranked.back().second));
+  return html("The {} {} so far for each {}: {}.", found.superlative(), found.outcome(),
+              user_text(owner.name(), 30), list);
 }
 
 markup headline(const findings& found) {
@@ -61,8 +86,10 @@ markup headline(const findings& found) {
   const auto& best = best_experiment(found);
   markup mapped;
   if (const auto& all = found.checked; all && found.folder.config.aim == goal::map)
-    mapped = html("The model predicts results that it has not seen to about <b>±{}</b>. ",
-                  found.estimate(rmse(all->observed, means_of(all->predicted))));
+    mapped = html("The model predicts results that it has not seen to about <b>{}{}</b>. ",
+                  found.range.log ? "" : "±",
+                  typical_error(found, as_learnt(found.declared, all->observed, all->predicted)));
+  if (found.folder.config.per) return html("{}{}", mapped, best_by_level(found));
   return html("{}The {} {} so far is <b>{}</b>, with {} ({}).", mapped, found.superlative(), found.outcome(),
               found.measured(best.outcome), found.conditions(best.levels),
               best.where ? best.where->name() : "run by hand");
@@ -93,9 +120,10 @@ markup source_sentence(const findings& found, std::size_t index) {
 
 /// Whether cross-validation found the model little better than one that knows no reagent.
 bool is_guessing(const findings& found, const held_out& all) {
-  const auto means = means_of(all.predicted);
-  return found.binary ? auc(all.observed, means).value_or(0) < 0.6
-                      : r_squared(all.observed, means).value_or(0) < 0.1;
+  const held_out learnt = as_learnt(found.declared, all.observed, all.predicted);
+  const auto means = means_of(learnt.predicted);
+  return found.binary ? auc(learnt.observed, means).value_or(0) < 0.6
+                      : r_squared(learnt.observed, means).value_or(0) < 0.1;
 }
 
 markup campaign_conclusion(const findings& found) {
@@ -108,9 +136,11 @@ markup campaign_conclusion(const findings& found) {
   tiles += tile(shown(summary.remaining), "reaction",
                 summary.remaining.exact ? " left to try" : " left to try (estimated)");
 
-  markup points = levels_behind(found);
-  if (summary.last_plate || (!found.checked && !found.results.empty()))
-    points += html("<li>{}</li>", describe(summary.last_plate));
+  markup points;
+  for (const auto& line : summary.doubted.lines()) points += html("<li><b>{}</b></li>", line);
+  points += levels_behind(found);
+  if (summary.next.last_plate || (!found.checked && !found.results.empty()))
+    points += html("<li>{}</li>", describe(summary.next.last_plate));
   if (const auto& all = found.checked)
     points += html(
         "<li>In cross-validation the model {}{}</li>", accuracy(found, all->observed, all->predicted),
@@ -147,11 +177,16 @@ markup stopping_advice(const findings& found) {
   if (found.results.empty()) return {};
   const auto& summary = found.summary;
   markup points;
+  for (std::size_t i = 0; i < summary.next.by_level.size(); ++i)
+    points += html(
+        "<li><b>{}</b>: {}.</li>",
+        user_text(found.folder.space[*found.folder.config.per].level_name(summary.next.by_level[i].first)),
+        with_plus_minus(summary.advice_by_level[i]));
   // A later tie is no improvement.
   const auto first_best = std::ranges::find_if(
       summary.plates, [&](const auto& plate) { return plate.second.best == summary.total.best; });
   if (first_best != summary.plates.end() && summary.plates.size() > 1 && !found.binary &&
-      found.range.length() > 0) {
+      found.range.length() > 0 && !found.folder.config.per) {
     const auto later = std::ranges::count_if(summary.plates, [&](const auto& plate) {
       return plate.first > first_best->first && plate.second.results > 0;
     });
@@ -170,7 +205,7 @@ markup stopping_advice(const findings& found) {
   if (summary.total.pending > 0)
     points += html("<li>The advice is for a plate after the {}, and may change with their results.</li>",
                    count_of(summary.total.pending, "pending well"));
-  if (summary.next_plate)
+  if (summary.next.whole.forecast)
     points += html(
         "<li>The forecast is the model's own, so trust it as far as you trust its predictions above. "
         "It knows neither the cost of a plate nor any reagent that is not listed.</li>");
@@ -217,8 +252,7 @@ markup campaign_setup(const findings& found) {
 
 }  // namespace
 
-std::string campaign_report(const campaign_folder& folder, const execution& run) {
-  const auto loop = open_loop(folder);
+std::string campaign_report(const campaign_folder& folder, const campaign_loop& loop, const execution& run) {
   const findings found(folder, loop, run);
   const std::vector<section> sections{{"conclusion", "Conclusion", campaign_conclusion(found)},
                                       {"plates", "Plates", plate_maps(found)},

@@ -21,9 +21,21 @@ markup series_marker(point at, std::size_t index) {
               series_colour(index));
 }
 
+axis decade_axis(markup title, extent range) {
+  constexpr double margin = 0.04, most_ticks = 7;
+  axis made{std::move(title), {range.at(-margin), range.at(1 + margin), true}};
+  const auto first = std::lround(std::ceil(std::log10(made.range.low))),
+             last = std::lround(std::floor(std::log10(made.range.high)));
+  const auto step = std::lround(std::ceil(static_cast<double>(last - first + 1) / most_ticks));
+  for (auto power = first; power <= last; power += step)
+    made.ticks.emplace_back(std::pow(10.0, power), fmt::format("{:g}", std::pow(10.0, power)));
+  return made;
+}
+
 }  // namespace
 
 axis number_axis(markup title, extent range, double least_step) {
+  if (range.log && range.high >= 10 * range.low) return decade_axis(std::move(title), range);
   if (range.low > range.high) range = {0, 1};
   if (const double size = std::abs(range.high); range.length() <= 1e-9 * size)
     range = size > 0 ? extent{range.low - size / 10, range.high + size / 10} : extent{0, 1};
@@ -63,10 +75,11 @@ chart::chart(axis across, axis up, point size)
   for (const auto& [value, name] : up_.ticks)
     marks_ +=
         html(R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text class="end" x="{3}" y="{1:.1f}">{4}</text>)",
-             left_, pixel({0, value}).y, right, left_ - 6, name);
+             left_, pixel({across_.range.low, value}).y, right, left_ - 6, name);
   double taken = 0;
   for (const auto& [value, name] : across_.ticks) {
-    const double x = pixel({value, 0}).x, half = character_width * static_cast<double>(name.size()) / 2;
+    const double x = pixel({value, up_.range.low}).x,
+                 half = character_width * static_cast<double>(name.size()) / 2;
     if (x - half < taken || x + half > size_.x) continue;
     taken = x + half + 2;
     marks_ += html(R"(<path stroke="#9aa3b0" d="M{0:.1f} {1}v4"/><text x="{0:.1f}" y="{2}">{3}</text>)", x,

@@ -16,11 +16,21 @@ namespace atl::cli {
 /// The least and greatest of the values that it was given.
 struct extent {
   double low = HUGE_VAL, high = -HUGE_VAL;
+  bool log = false;  ///< Whether equal ratios get equal room. Values up to 0 then have no place in it.
 
-  void include(double value) { *this = {std::min(low, value), std::max(high, value)}; }
+  void include(double value) {
+    if (!log || value > 0) *this = {std::min(low, value), std::max(high, value), log};
+  }
   [[nodiscard]] double length() const { return std::max(high - low, 0.0); }
   /// 0 for `low` and 1 for `high`; a half if they are equal.
-  [[nodiscard]] double share(double value) const { return low < high ? (value - low) / (high - low) : 0.5; }
+  [[nodiscard]] double share(double value) const {
+    if (!(low < high)) return 0.5;
+    return log ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+  }
+  /// The reverse of `share`.
+  [[nodiscard]] double at(double part) const {
+    return log ? low * std::pow(high / low, part) : std::lerp(low, high, part);
+  }
 };
 
 struct axis {
@@ -29,7 +39,8 @@ struct axis {
   std::vector<std::pair<double, std::string>> ticks;
 };
 
-/// An axis a little longer than `range`, with ticks at round multiples of at least `least_step`.
+/// An axis a little longer than `range`, with ticks at round multiples of at least `least_step`; or, if
+/// the range is logarithmic and spans a decade, at powers of ten.
 axis number_axis(markup title, extent range, double least_step = 0);
 /// An axis with one of `names` at each of 0, 1, 2...; or at some of them, if they are many.
 axis name_axis(markup title, std::span<const std::string> names);

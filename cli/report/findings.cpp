@@ -42,8 +42,9 @@ findings::findings(const campaign_folder& files, const campaign_loop& told, cons
       loop(told),
       run(how),
       summary(summarize_campaign(files, told, how)),
-      results(told.results().canonical()),
+      results(told.review(how).trusted),
       hit(declared.hit) {
+  range.log = declared.is_log();
   extent with_sources;
   for (const result& each : loop.records().results.results()) with_sources.include(each.outcome);
   for (const result& each : results.results()) range.include(each.outcome);
@@ -60,15 +61,22 @@ bool findings::is_control(const experiment& each) const {
   return std::ranges::any_of(folder.controls, [&](const control& known) { return known.is(each); });
 }
 
+bool findings::is_set_aside(const experiment& each) const {
+  return summary.doubted.by_experiment[static_cast<std::size_t>(&each - folder.experiments.data())];
+}
+
+std::string findings::shown(double value, int digits) const {
+  return range.log ? significant(value, digits) : rounded(value, spread, digits);
+}
+
 bool findings::counts_as_hit(const experiment& each) const {
-  return hit && each.state == well_state::done && declared.reaches(each.outcome, *hit) && !is_control(each);
+  return hit && each.state == well_state::done && declared.reaches(each.outcome, *hit) && !is_control(each) &&
+         !is_set_aside(each);
 }
 
 double findings::merit(double value) const {
   if (range.length() == 0) return 0;
-  extent learnt;
-  for (const double end : {range.low, range.high}) learnt.include(declared.learnt(end));
-  return learnt.share(declared.learnt(value));
+  return std::clamp(0.5 + declared.sign() * (range.share(value) - 0.5), 0.0, 1.0);
 }
 
 markup findings::hit_rule() const {
@@ -85,7 +93,23 @@ markup findings::shades() const {
 }
 
 std::string findings::measured(double value) const {
-  return std::ranges::min({format_number(value), rounded(value, spread, 4)}, {}, &std::string::size);
+  // Four digits of the spread, but never fewer than two of the value.
+  const auto near = range.log || std::abs(value) < spread / 1000 ? significant(value, range.log ? 4 : 2)
+                                                                 : rounded(value, spread, 4);
+  return std::ranges::min({format_number(value), near}, {}, &std::string::size);
+}
+
+held_out as_learnt(const outcome& measured, std::span<const double> observed,
+                   std::span<const prediction> predicted) {
+  held_out learnt;
+  for (const double each : observed) learnt.observed.push_back(measured.learnt(each));
+  for (const prediction& each : predicted) learnt.predicted.push_back(measured.learnt(each));
+  return learnt;
+}
+
+std::string typical_error(const findings& found, const held_out& learnt) {
+  const double error = rmse(learnt.observed, means_of(learnt.predicted));
+  return found.range.log ? "a factor of " + significant(std::exp(error), 2) : found.estimate(error);
 }
 
 markup findings::conditions(reaction_view levels) const {

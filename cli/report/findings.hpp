@@ -18,16 +18,17 @@ struct findings {
   execution run;
   campaign_summary summary;
   const atl::outcome& declared = summary.outcome;
-  observations results;
-  extent range;               ///< Of this screen's outcomes.
-  double spread = 0;          ///< It sets the digits of an estimate.
-  bool binary = false;        ///< Whether the outcomes are two classes, and both occur.
-  std::optional<double> hit;  ///< As set; or the better class; or, for the goal "hits", the best 5%.
+  const observations& results;  ///< Those that are not set aside.
+  extent range;                 ///< Of this screen's outcomes.
+  double spread = 0;            ///< It sets the digits of an estimate.
+  bool binary = false;          ///< Whether the outcomes are two classes, and both occur.
+  std::optional<double> hit;    ///< As set; or the better class; or, for the goal "hits", the best 5%.
   std::vector<tested_conditions> best;  ///< As in the summary, but the model breaks ties.
   std::optional<held_out> checked;      ///< By cross-validation, once there are enough results.
 
   [[nodiscard]] bool is_control(const experiment& each) const;
-  /// Controls never count.
+  [[nodiscard]] bool is_set_aside(const experiment& each) const;
+  /// Controls and results that are set aside never count.
   [[nodiscard]] bool counts_as_hit(const experiment& each) const;
   /// From 0 for the worst outcome so far to 1 for the best.
   [[nodiscard]] double merit(double value) const;
@@ -38,7 +39,9 @@ struct findings {
   /// "yield of 70 or more".
   [[nodiscard]] markup hit_rule() const;
   [[nodiscard]] markup shades() const;
-  [[nodiscard]] std::string estimate(double value) const { return rounded(value, spread, binary ? 2 : 3); }
+  [[nodiscard]] std::string estimate(double value) const { return shown(value, binary ? 2 : 3); }
+  /// To `digits` digits of the spread, or of the value itself if the outcome is logarithmic.
+  [[nodiscard]] std::string shown(double value, int digits) const;
   /// An outcome much as it was typed.
   [[nodiscard]] std::string measured(double value) const;
   /// "ligand XPhos, base K3PO4", with the levels in bold.
@@ -56,6 +59,12 @@ markup best_tables(const findings& found);
 markup model_checks(const findings& found);
 markup effect_tables(const findings& found);
 markup picks_map(const findings& found);
+
+/// Outcomes and their predictions on the scale that the model learns on.
+held_out as_learnt(const outcome& measured, std::span<const double> observed,
+                   std::span<const prediction> predicted);
+/// The typical error of predictions: "4.1", or "a factor of 2.5".
+std::string typical_error(const findings& found, const held_out& learnt);
 
 /// How close predictions came to results that the model had not seen, in a sentence without its subject.
 markup accuracy(const findings& found, std::span<const double> observed,

@@ -62,10 +62,11 @@ markup effect_row(const findings& found, const factor& owner, const level_effect
                         R"(<path d="M{0:.1f} 0v18M{4:.1f} 9H{5:.1f}" stroke="#1c2430"/>)",
                         x(0), x(effect.mean), helps ? "#5a9bd0" : "#e8995a", effect.runs > 0 ? 1 : 0.35,
                         x(effect.low), x(effect.high));
-  const auto change = found.estimate(effect.mean);
-  return html("<tr><td>{}</td><td>{}</td><td class=\"number\">{}{}</td><td class=\"number\">{}</td></tr>\n",
-              user_text(owner.level_name(effect.level), 60), drawing({130, 18}, "Effect", bar),
-              effect.mean > 0 ? "+" : "", change, effect.runs > 0 ? with_commas(effect.runs) : "none");
+  const auto change = found.range.log ? "×" + significant(std::exp(effect.mean), 2)
+                                      : (effect.mean > 0 ? "+" : "") + found.estimate(effect.mean);
+  return html("<tr><td>{}</td><td>{}</td><td class=\"number\">{}</td><td class=\"number\">{}</td></tr>\n",
+              user_text(owner.level_name(effect.level), 60), drawing({130, 18}, "Effect", bar), change,
+              effect.runs > 0 ? with_commas(effect.runs) : "none");
 }
 
 markup effect_table(const findings& found, std::size_t f, std::vector<level_effect> levels, extent scale) {
@@ -91,19 +92,20 @@ markup effect_table(const findings& found, std::size_t f, std::vector<level_effe
 
 markup accuracy(const findings& found, std::span<const double> observed,
                 std::span<const prediction> predicted) {
-  const auto means = means_of(predicted);
-  if (const auto area = found.binary ? auc(observed, means) : std::nullopt)
+  const held_out learnt = as_learnt(found.declared, observed, predicted);
+  const auto means = means_of(learnt.predicted);
+  if (const auto area = found.binary ? auc(learnt.observed, means) : std::nullopt)
     return html("ranked a hit above a failure in {:.0f}% of the pairs (AUC {:.2f}), where chance gives 50%.",
                 100 * *area, *area);
-  const auto explained = r_squared(observed, means);
+  const auto explained = r_squared(learnt.observed, means);
   return html("was typically off by {} (RMSE{}), and {:.0f}% of the results fell within its 95% intervals.",
-              found.estimate(rmse(observed, means)), explained ? fmt::format("; R² {:.2f}", *explained) : "",
-              100 * coverage(observed, predicted));
+              typical_error(found, learnt), explained ? fmt::format("; R² {:.2f}", *explained) : "",
+              100 * coverage(learnt.observed, learnt.predicted));
 }
 
 markup model_checks(const findings& found) {
   markup figures;
-  if (const auto& last = found.summary.last_plate)
+  if (const auto& last = found.summary.next.last_plate)
     figures += check_figure(found, html("Plate {}", last->batch),
                             "Fitted without this plate, whose wells were picked for being promising or "
                             "uncertain: a hard test.",

@@ -101,7 +101,8 @@ class reaction_map {
       std::size_t count = 0;
       for (const auto* pick : each.picks) {
         count += wanted(pick) ? 1 : 0;
-        if (wanted(pick) && pick->state == well_state::done) outcomes.push_back(pick->outcome);
+        if (wanted(pick) && pick->state == well_state::done && !found_.is_set_aside(*pick))
+          outcomes.push_back(pick->outcome);
       }
       if (count == 0) continue;
       const double mean = summarize(outcomes).mean;

@@ -4,20 +4,20 @@
 namespace atl::cli {
 namespace {
 
-/// The results of each plate that has any, and then those run by hand.
+/// The results of each plate that has any, and then those run by hand. Those set aside are left out.
 struct batches {
   std::vector<std::string> names;
   std::vector<std::vector<const experiment*>> results;
 
-  explicit batches(const campaign_folder& folder) {
-    for (const auto& each : folder.experiments) {
+  explicit batches(const findings& found) {
+    for (const auto& each : found.folder.experiments) {
       if (each.state != well_state::done) continue;
       const auto name = name_of(each);
       if (names.empty() || names.back() != name) {
         names.push_back(name);
         results.emplace_back();
       }
-      results.back().push_back(&each);
+      if (!found.is_set_aside(each)) results.back().push_back(&each);
     }
   }
 
@@ -43,8 +43,10 @@ markup outcome_chart(const findings& found, const batches& all, point size) {
   if (found.hit) range.include(*found.hit);
   chart plot(all.across(), number_axis(found.outcome(), range), size);
   std::vector<point> record;
-  for (const auto& results : all.results) {
-    const auto x = static_cast<double>(record.size());
+  for (std::size_t place = 0; place < all.results.size(); ++place) {
+    const auto& results = all.results[place];
+    if (results.empty()) continue;
+    const auto x = static_cast<double>(place);
     std::vector<double> outcomes;
     for (const auto* each : results) {
       // Steps of the golden ratio spread any number of dots evenly.
@@ -102,8 +104,7 @@ markup control_chart(const findings& found, const batches& all) {
     }
     if (points.size() < 2) continue;
     plot.series(points, ++style);
-    key += series_key(style,
-                      html("{}, drift {}", each.at.name(), found.estimate(points.back().y - points[0].y)));
+    key += series_key(style, html("{}, {}", each.at.name(), each.change()));
   }
   return key.empty() ? key : plot.figure(html(R"(<div class="key">{}</div>)", key));
 }
@@ -112,7 +113,7 @@ markup control_chart(const findings& found, const batches& all) {
 
 markup progress_charts(const findings& found) {
   if (found.results.empty()) return {};
-  const batches all(found.folder);
+  const batches all(found);
   const auto controls = control_chart(found, all);
   if (!found.hit && controls.empty() && all.names.size() > 2) return outcome_chart(found, all, full_page);
   return html(R"(<div class="pair">{}{}{}</div>)",

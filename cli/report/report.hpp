@@ -4,13 +4,13 @@
 #include <span>
 #include <string>
 
-#include "campaign/folder.hpp"
+#include "campaign/loop.hpp"
 #include "screen/screen.hpp"
 
 namespace atl::cli {
 
 /// The page on where a campaign stands.
-std::string campaign_report(const campaign_folder& folder, const execution& run);
+std::string campaign_report(const campaign_folder& folder, const campaign_loop& loop, const execution& run);
 
 /// What was replayed, and how.
 struct replay_setup {

@@ -4,6 +4,7 @@
 #include <atl/model/predict.hpp>
 #include <atl/outcome/proposal.hpp>
 #include <atl/plate/planner.hpp>
+#include <atl/review.hpp>
 #include <atl/strategy.hpp>
 
 #include <array>
@@ -21,12 +22,14 @@ namespace atl {
 struct campaign_options {
   std::uint64_t seed = 0;  ///< With the results, it decides every model and pick.
   bool minimize = false;   ///< Short for `outcome.minimize`.
-  /// Whether a plate of 24 or more wells tries each offered level that no earlier well has. If a factor has
-  /// more such levels than the plate has wells, as a compound library does, only those from `add_level` are
-  /// owed a well.
+  /// Whether a plate of 24 or more wells tries each offered level that no earlier well of this screen has. If
+  /// a factor has more such levels than the plate has wells, as a compound library does, only those from
+  /// `add_level` are owed a well.
   bool try_new_levels = true;
   search_options search{};  ///< The work budget for huge spaces.
   atl::outcome outcome{};   ///< What is measured, as far as it is known.
+  /// Whether results that look like accidents are set aside; see `campaign::review`. A simulator has none.
+  bool review = true;
 };
 
 /// The settings of one `campaign::ask`.
@@ -112,7 +115,8 @@ class campaign {
     if (how.run.team) how.run.team->agree_on([this] { return digest(); });
     const batch_number number = how.number.value_or(records_.last_batch + 1);
     reaction_list history = records_.history();
-    const bool owes_wells = options_.try_new_levels && !history.empty() && count + how.fixed.size() >= 24;
+    const bool owes_wells = options_.try_new_levels && (!history.empty() || records_.sources > 0) &&
+                            count + how.fixed.size() >= 24;
     history.append(how.fixed);
     const pool candidates(space(), history);
     count = candidates.count_up_to(count);
@@ -124,12 +128,13 @@ class campaign {
         owes_wells ? records_.untried(history, count) : std::vector<std::vector<level>>(space().width()),
         derive_seed(~options_.seed, number)};
     const model_type* fitted = strategy_.needs_model() ? model(how.run) : nullptr;
+    const observations& trusted = review(how.run).trusted;
     const atl::outcome measured = outcome();
     const auto pick = [&](const pool& options, std::size_t wells, reaction_span chosen, double share) {
       reaction_list pending = records_.pending.sorted();
       pending.append(how.fixed);
       pending.append(chosen);
-      const observations best = leaders(measured, options, how.limits.per);
+      const observations best = leaders(trusted, measured, options, how.limits.per);
       const acquisition_context context{best.empty() ? std::nullopt : std::optional(best[0].outcome)};
       const search_options search{share * options_.search.scan_budget, share * options_.search.proof_budget};
       return strategy_.select(fitted, {options, wells, pending, best.reactions(), context,
@@ -259,10 +264,31 @@ class campaign {
     const std::scoped_lock lock(state_->lock);
     if (!state_->fitted) {
       run.check();
-      const observations data = learnt_results(outcome(), results(), earlier_);
-      state_->fitted.emplace(strategy_.fit(space(), data, {options_.seed, run}, state_->cache));
+      state_->fitted.emplace(fit(locked_review(run).evidence(), run));
     }
     return &*state_->fitted;
+  }
+
+  /// This screen's results, less the single wells and whole plates that look like accidents. Models, picks
+  /// and advice use only the rest. Every result is judged anew whenever the campaign changes, which ends the
+  /// review.
+  [[nodiscard]] const atl::review& review(const execution& run = {}) const {
+    const std::scoped_lock lock(state_->lock);
+    return locked_review(run);
+  }
+
+  /// Takes the results of plate `number` as told, however unlikely they look; or only those of `row` on it.
+  void accept(batch_number number, std::optional<reaction_view> row = {}) {
+    std::size_t next = 0, accepted = 0;
+    observations changed = records_.results.transformed([&](result& each) {
+      const reaction_view levels = records_.results.reactions()[next++];
+      if (each.source != 0 || each.batch != number || !same_reaction(levels, row.value_or(levels))) return;
+      each.accepted = true;
+      ++accepted;
+    });
+    detail::require(accepted > 0, "there is no such result to accept");
+    outdate();
+    records_.results = std::move(changed);
   }
 
   /// Installs a saved model of the current results, in place of fitting it again.
@@ -290,20 +316,21 @@ class campaign {
     const pool candidates = given.described_by(space());
     const model_type* fitted = model(run);
     if (fitted == nullptr) return {candidates.sample(count, options_.seed)};
-    const observations top = leaders(outcome(), candidates, {});
+    const observations top = leaders(review(run).trusted, outcome(), candidates, {});
     return strategy_.best(*fitted,
                           {candidates, count, {}, top.reactions(), {}, options_.seed, options_.search, run});
   }
 
-  /// The best `count` candidates that have no result yet, pending or not.
+  /// The best `count` candidates that have no trusted result yet, pending or not.
   [[nodiscard]] selection best(std::size_t count, const execution& run = {}) const {
-    return best(count, pool(space(), results().reactions()), run);
+    return best(count, pool(space(), review(run).trusted.reactions()), run);
   }
 
  private:
   // Copies of a campaign share this until one of them changes.
   struct fit_state {
     std::mutex lock;
+    std::optional<atl::review> reviewed;
     std::optional<model_type> fitted;
     typename Strategy::cache_type cache;
   };
@@ -319,6 +346,22 @@ class campaign {
       if (const auto objection = options_.outcome.objection(found[row].outcome))
         throw input_error(space().describe(found.reactions()[row]) + ": " + *objection);
     }
+  }
+
+  // The caller of these two holds the lock.
+  [[nodiscard]] model_type fit(observations known, const execution& run) const {
+    return strategy_.fit(space(), learnt_results(outcome(), std::move(known), earlier_), {options_.seed, run},
+                         state_->cache);
+  }
+
+  const atl::review& locked_review(const execution& run) const {
+    if (state_->reviewed) return *state_->reviewed;
+    if (!options_.review || !strategy_.needs_model())
+      return state_->reviewed.emplace(atl::review{results().canonical()});
+    const auto foretell = [&](const observations& known, reaction_span rows) {
+      return atl::predict(fit(known, run), space(), rows, run);
+    };
+    return state_->reviewed.emplace(detail::review_results(results(), outcome(), foretell));
   }
 
   void outdate() {
@@ -337,9 +380,8 @@ class campaign {
 
   // The best results as the model sees them, best first. With `per`, only those of the pool's levels of that
   // factor.
-  [[nodiscard]] observations leaders(const atl::outcome& measured, const pool& candidates,
-                                     const std::optional<std::string>& per) const {
-    const observations& all = records_.results;
+  [[nodiscard]] observations leaders(const observations& all, const atl::outcome& measured,
+                                     const pool& candidates, const std::optional<std::string>& per) const {
     const std::size_t f = per ? space().index_of(*per) : 0;
     const auto better = [&](std::size_t a, std::size_t b) {
       if (all[a].outcome == all[b].outcome) return precedes(all.reactions()[a], all.reactions()[b]);
@@ -349,8 +391,7 @@ class campaign {
     std::array<std::size_t, most + 1> rows;
     std::size_t count = 0;
     for (std::size_t row = 0; row < all.size(); ++row) {
-      if (all[row].source != 0 || (per && !candidates.levels()[f].contains(all.reactions()[row][f])))
-        continue;
+      if (per && !candidates.levels()[f].contains(all.reactions()[row][f])) continue;
       std::size_t place = count;
       for (; place > 0 && better(row, rows[place - 1]); --place) rows[place] = rows[place - 1];
       rows[place] = row;

@@ -3,6 +3,7 @@
 /// @file
 /// Replays, cross-validation and the analyses of a campaign.
 
+#include <atl/study/advice.hpp>
 #include <atl/study/attribution.hpp>
 #include <atl/study/backtest.hpp>
 #include <atl/study/combinations.hpp>

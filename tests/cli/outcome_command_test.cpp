@@ -1,4 +1,5 @@
-// The outcome as campaign.toml declares it, or as its name and results tell.
+// The outcome as campaign.toml declares it, or as its name and results tell, and the results that do not fit
+// it.
 
 #include "example_campaign.hpp"
 
@@ -79,4 +80,62 @@ TEST_CASE("a declaration that contradicts itself is refused") {
       {"[[outcomes]]\nlog = true", R"(lacks the key "name")"},
   }));
   CHECK_THAT(series_campaign(settings, "y", {1}).refusal(), mentions(message));
+}
+
+namespace {
+
+/// The example campaign with a control, after three plates whose yields `spoil(plate, well, yield)` gives.
+struct spoilt_campaign : example::example_campaign {
+  explicit spoilt_campaign(const std::function<double(int, const std::string&, double)>& spoil) {
+    append(
+        "campaign.toml",
+        "[[control]]\nwell = 'A1'\nligand = 'XPhos'\nbase = 'K3PO4'\nsolvent = 'THF'\ntemperature = 100\n");
+    for (int plate = 1; plate <= 3; ++plate) {
+      std::string text = "plate,well,yield\n";
+      for (const auto& row : suggest(24))
+        text += fmt::format("{},{},{}\n", plate, row.at("well"),
+                            spoil(plate, row.at("well"), example::yield_of(row)));
+      write(fmt::format("plates/results-{}.csv", plate), text);
+    }
+  }
+};
+
+}  // namespace
+
+TEST_CASE("every command names what was set aside, with the line that accepts it") {
+  const bool typo = GENERATE(true, false);
+  const spoilt_campaign campaign([&](int plate, const std::string& well, double yield) {
+    return plate != 2 ? yield : !typo ? 0.3 * yield : well == "B2" ? 850 : yield;
+  });
+  const std::string name = typo ? "plate 2, well B2" : "plate 2", line = "accept = [\"" + name + "\"]";
+  const auto names_it = mentions("Set aside: " + name);
+  const auto text = campaign.succeed({"status"});
+  CHECK_THAT(text, mentions("Set aside: " + name) && mentions(line));
+  CHECK_THAT(text, mentions(typo ? "(drift +0)" : "(plate 2 is 56.4 below the usual 80.5)"));
+  CHECK_THAT(atl::test::run_atl({"report", campaign.path()}).err, mentions(line));
+  CHECK_THAT(campaign.read("report.html").substr(0, campaign.read("report.html").find("</section>")),
+             names_it);
+  CHECK(campaign.status()["best_outcome"] < 100);
+  CHECK(campaign.status()["set_aside"].at(0)["accept"] == line);
+
+  campaign.set(line);
+  CHECK(campaign.status()["set_aside"].empty());
+  CHECK((campaign.status()["best_outcome"] == 850) == typo);
+  campaign.replace("campaign.toml", "plate 2", "plate 9");
+  CHECK_THAT(campaign.refusal(), mentions("line 1") && mentions("names no result"));
+}
+
+TEST_CASE("advice to stop names the untried levels, and prints no absurd gain") {
+  const series_campaign done("outcome = 'yield'\ngoal = 'best'", "yield", {20, 40, 60, 80, 100});
+  CHECK(done.status()["worth_running"] == false);
+  CHECK_THAT(done.status()["advice"].get<std::string>(),
+             mentions("no gain to speak of") && mentions("still untried") && mentions(R"(x "5", "6")"));
+}
+
+TEST_CASE("a report shows a log outcome by its significant digits, on log axes") {
+  const series_campaign potent("outcome = 'IC50'\nminimize = true", "IC50",
+                               {9000, 2100, 400, 95, 20, 4.2, 0.9, 0.21, 0.04});
+  std::ignore = potent.succeed({"report"});
+  CHECK_THAT(potent.read("report.html"),
+             mentions("so far is <b>0.04</b>") && mentions(">0.1</text>") && mentions(">1000</text>"));
 }

@@ -46,7 +46,7 @@ stage_excerpts() {
 # A file may include only what stands in its own layer or in one to the left; docs/architecture.md has the same list.
 stage_layers() {
   check_layers include/atl '<atl/' detail error random execution space outcome model learner uncertainty acquisition \
-    update search batch plate strategy ledger campaign ready study any ext atl
+    update search batch plate strategy ledger review campaign ready study any ext atl
   check_layers cli '"' table screen engines campaign report commands main
 }
 

@@ -25,7 +25,7 @@ template <class Strategy>
 std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, std::size_t count,
                                                const std::optional<std::string>& per = {},
                                                const execution& run = {}) {
-  const observations results = loop.results().canonical();
+  const observations& results = loop.review(run).trusted;
   std::map<reaction, std::vector<double>> outcomes;
   for (std::size_t row = 0; row < results.size(); ++row) {
     outcomes[{results.reactions()[row].begin(), results.reactions()[row].end()}].push_back(
@@ -66,7 +66,7 @@ std::vector<tested_conditions> best_untested(const campaign<Strategy>& loop, std
                                              const std::optional<std::string>& per = {},
                                              const execution& run = {}) {
   if (loop.model(run) == nullptr) return {};
-  const pool untested(loop.space(), loop.results().reactions());
+  const pool untested(loop.space(), loop.review(run).trusted.reactions());
   reaction_list rows = per ? reaction_list() : loop.best(count, untested, run).reactions;
   if (per) {
     const std::size_t f = loop.space().index_of(*per);
@@ -127,7 +127,7 @@ std::optional<foresight> foresee(const campaign<Strategy>& loop, Known known, co
 /// has fewer than three results or nothing came before it.
 template <class Strategy>
 std::optional<foresight> check_last_plate(const campaign<Strategy>& loop, const execution& run = {}) {
-  const observations results = loop.results().canonical();
+  const observations& results = loop.review(run).trusted;
   auto batches = batches_of(results);
   std::erase(batches, unplanned);
   if (batches.empty()) return std::nullopt;
@@ -157,7 +157,7 @@ struct source_report {
 /// A verdict on each earlier screen, in the order of `transfer_from`.
 template <class Strategy>
 std::vector<source_report> judge_sources(const campaign<Strategy>& loop, const execution& run = {}) {
-  const observations results = loop.results().canonical();
+  const observations& results = loop.review(run).trusted;
   std::vector<source_effect> effects;
   if constexpr (requires { loop.model()->source_effects(); }) {
     if (loop.records().sources > 0) effects = loop.model(run)->source_effects();

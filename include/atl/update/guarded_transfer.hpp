@@ -11,7 +11,8 @@ namespace atl {
 /// standardised predictions of those models enter this screen's model with coefficients that this screen's
 /// results decide. A misleading source ends up ignored or reversed. Without sources this is `refit`.
 struct guarded_transfer {
-  /// The belief about a source's coefficient before any result. Several sources share its mean.
+  /// The belief about a source's coefficient before any result. Several sources share its mean. Its sd is
+  /// that among sources that help; since some mislead, the model takes twice that.
   source_effect prior{.mean = 0.4, .sd = 0.35};
 
   /// Throws if the prior is out of range.
@@ -35,8 +36,11 @@ struct guarded_transfer {
       earlier.state_bounds({});  // it may have measured something else
       sources.push_back(fitter.fit_once(fitter.settings(), earlier, source_key));
     }
+    // More costs hits where a source helps, and less where it misleads; see `bench/quality transfer`.
+    constexpr double widening = 2;
     const observations rows = target_rows(data);
-    return fitter.fit(fitter.settings().guided_by(sources, prior), rows, rows.size());
+    return fitter.fit(fitter.settings().guided_by(sources, {prior.mean, widening * prior.sd}), rows,
+                      rows.size());
   }
 
   /// Fails to compile, saying why, if the policy does not go with `L`.
