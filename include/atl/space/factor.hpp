@@ -2,6 +2,7 @@
 
 #include <atl/error.hpp>
 #include <atl/space/reaction.hpp>
+#include <atl/space/shared_values.hpp>
 
 #include <algorithm>
 #include <array>
@@ -37,6 +38,20 @@ constexpr std::size_t words_for(std::size_t bits) { return (bits + 63) / 64; }
 /// once.
 using fingerprint_reader = std::function<void(level first, std::span<std::uint64_t> words)>;
 
+namespace detail {
+
+// The position of the first NaN or infinity, or else the size.
+inline std::size_t first_not_finite(std::span<const float> values) {
+  unsigned any = 0;  // a pass with no early exit is vectorised
+  for (const float value : values)
+    any |= static_cast<unsigned>(!(std::abs(value) <= std::numeric_limits<float>::max()));
+  if (any == 0) return values.size();
+  return static_cast<std::size_t>(
+      std::ranges::find_if(values, [](float value) { return !std::isfinite(value); }) - values.begin());
+}
+
+}  // namespace detail
+
 /// One choice in a reaction, such as the ligand: its levels and their features. Copies are cheap.
 ///
 /// Levels are only ever appended, so a `level` keeps its meaning. Level names are optional where the
@@ -65,14 +80,15 @@ class factor {
   /// Levels described by `values`, which has one row per level and one entry per name in `columns`.
   static factor descriptors(std::string name, std::vector<std::string> levels,
                             std::vector<std::string> columns, std::vector<float> values) {
-    const std::size_t size = whole_rows(name, values.size(), columns.size());
-    return factor({.name = std::move(name),
-                   .kind = encoding::descriptors,
-                   .size = size,
-                   .width = columns.size(),
-                   .names = std::move(levels),
-                   .columns = std::move(columns),
-                   .values = std::move(values)});
+    return described(std::move(name), std::move(levels), std::move(columns),
+                     detail::shared_values(std::move(values)));
+  }
+
+  /// Unnamed levels whose descriptors are read where they are. `values` must outlive the factor and its
+  /// copies unchanged.
+  static factor descriptors_in_place(std::string name, std::vector<std::string> columns,
+                                     std::span<const float> values) {
+    return described(std::move(name), {}, std::move(columns), detail::shared_values::in_place(values));
   }
 
   /// Levels described by `words`, which has `words_for(bits)` words per level.
@@ -108,7 +124,7 @@ class factor {
   /// Whether the fingerprints come from a `fingerprint_reader`.
   [[nodiscard]] bool is_streamed() const { return table_->reader != nullptr; }
   /// The names of the descriptors.
-  [[nodiscard]] const std::vector<std::string>& columns() const { return table_->columns; }
+  [[nodiscard]] const std::vector<std::string>& columns() const { return *table_->columns; }
 
   /// The name of a level, or its index if levels have no names.
   [[nodiscard]] std::string level_name(level index) const {
@@ -138,7 +154,7 @@ class factor {
   /// The descriptors of a level; empty for other kinds of factor.
   [[nodiscard]] std::span<const float> values(level index) const {
     if (kind() != encoding::descriptors) return {};
-    return {table_->values.data() + index * width(), width()};
+    return {table_->values.view().data() + index * width(), width()};
   }
 
   /// The fingerprints of `levels`, `words_for(width())` words each.
@@ -207,7 +223,19 @@ class factor {
     std::erase(retired_, index);
   }
 
-  /// Appends a level to a one-hot factor. Each append copies the factor's table.
+  /// A copy of an unnamed factor with more levels, whose descriptors are `values`, row after row.
+  [[nodiscard]] factor with_rows(std::span<const float> values) const {
+    if (kind() != encoding::descriptors || named())
+      fail(name(), "needs descriptors and no level names for rows to be added");
+    table grown = *table_;
+    grown.size += whole_rows(name(), values.size(), width());
+    grown.values = grown.values.with(values);
+    factor longer = *this;
+    longer.table_ = validated(std::move(grown), size());
+    return longer;
+  }
+
+  /// Appends a level to a one-hot factor. Each append copies the factor's names and fingerprints.
   level add_level(const std::string& level_name) { return append(level_name, encoding::one_hot, {}, {}); }
 
   /// Appends a level with these descriptors.
@@ -224,7 +252,8 @@ class factor {
   /// earlier screen used. It gets the mean descriptors, or an empty fingerprint.
   level add_placeholder(const std::string& level_name) {
     std::vector<double> sums(kind() == encoding::descriptors ? width() : 0);
-    for (std::size_t i = 0; i < table_->values.size(); ++i) sums[i % width()] += table_->values[i];
+    const auto all = table_->values.view();
+    for (std::size_t i = 0; i < all.size(); ++i) sums[i % width()] += all[i];
     std::vector<float> means(sums.size());
     std::ranges::transform(sums, means.begin(),
                            [&](double sum) { return static_cast<float>(sum / static_cast<double>(size())); });
@@ -241,8 +270,8 @@ class factor {
     std::size_t size = 0;
     std::size_t width = 0;
     std::vector<std::string> names{};
-    std::vector<std::string> columns{};
-    std::vector<float> values{};
+    std::shared_ptr<const std::vector<std::string>> columns = std::make_shared<std::vector<std::string>>();
+    detail::shared_values values{};
     std::vector<std::uint64_t> words{};
     fingerprint_reader reader{};
     std::function<std::string(level)> namer{};
@@ -250,6 +279,18 @@ class factor {
   };
 
   explicit factor(table given) : table_(validated(std::move(given))) {}
+
+  static factor described(std::string name, std::vector<std::string> levels, std::vector<std::string> columns,
+                          detail::shared_values values) {
+    const std::size_t size = whole_rows(name, values.view().size(), columns.size());
+    return factor({.name = std::move(name),
+                   .kind = encoding::descriptors,
+                   .size = size,
+                   .width = columns.size(),
+                   .names = std::move(levels),
+                   .columns = std::make_shared<std::vector<std::string>>(std::move(columns)),
+                   .values = std::move(values)});
+  }
 
   [[noreturn]] static void fail(const std::string& name, const std::string& problem) {
     throw input_error("factor '" + name + "' " + problem);
@@ -264,7 +305,8 @@ class factor {
     return entries / per_row;
   }
 
-  [[gnu::cold]] static std::shared_ptr<const table> validated(table given) {
+  // The descriptors of the first `checked` levels are known to be finite.
+  [[gnu::cold]] static std::shared_ptr<const table> validated(table given, std::size_t checked = 0) {
     const auto& name = given.name;
     if (given.size == 0) fail(name, "has no levels");
     if (given.size >= std::numeric_limits<level>::max()) fail(name, "has more than 4,294,967,294 levels");
@@ -275,10 +317,11 @@ class factor {
     const auto label = [&](std::size_t row) {
       return given.names.empty() ? "row " + std::to_string(row) : "level '" + given.names[row] + "'";
     };
-    for (std::size_t i = 0; i < given.values.size(); ++i) {
-      if (std::isfinite(given.values[i])) continue;
+    const std::size_t first = given.kind == encoding::descriptors ? checked * given.width : 0;
+    const auto values = given.values.view();
+    if (const std::size_t i = first + detail::first_not_finite(values.subspan(first)); i < values.size()) {
       fail(name, "has NaN, infinity or a number past the range of float in " + label(i / given.width) +
-                     ", column '" + given.columns[i % given.width] + "'");
+                     ", column '" + (*given.columns)[i % given.width] + "'");
     }
     const std::size_t words = words_for(given.width);
     for (std::size_t row = 0; given.width % 64 != 0 && row * words < given.words.size(); ++row) {
@@ -303,10 +346,10 @@ class factor {
     }
     table grown = *table_;
     if (named()) grown.names.push_back(level_name);
-    grown.values.insert(grown.values.end(), values.begin(), values.end());
+    grown.values = grown.values.with(values);
     grown.words.insert(grown.words.end(), words.begin(), words.end());
     ++grown.size;
-    table_ = validated(std::move(grown));
+    table_ = validated(std::move(grown), size());
     return static_cast<level>(size() - 1);
   }
 

@@ -38,4 +38,19 @@ struct descriptor_moments {
   [[nodiscard]] double scale(std::size_t c) const { return sds[c] > 0 ? std::min(1 / sds[c], 1e38) : 0; }
 };
 
+// The greatest less the least value of each descriptor of a factor.
+inline std::vector<double> descriptor_ranges(const factor& source) {
+  std::vector<float> lows(source.values(0).begin(), source.values(0).end()), highs = lows;
+  for (level each = 1; each < source.size(); ++each) {
+    const auto values = source.values(each);
+    for (std::size_t c = 0; c < values.size(); ++c) {
+      lows[c] = std::min(lows[c], values[c]);
+      highs[c] = std::max(highs[c], values[c]);
+    }
+  }
+  std::vector<double> ranges(lows.size());
+  for (std::size_t c = 0; c < ranges.size(); ++c) ranges[c] = static_cast<double>(highs[c]) - lows[c];
+  return ranges;
+}
+
 }  // namespace atl::detail
