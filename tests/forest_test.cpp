@@ -212,7 +212,7 @@ TEST_CASE("the scans agree with a walk down each tree") {
   const auto all = layout.fill(0, layout.prefixes(), buffer);
   REQUIRE(atl::reaction_list(all).sorted() == atl::pool(where).all());
 
-  const auto walked = run_kernel(atl::detail::traversal_scan(trees, where), all);
+  const auto walked = run_kernel(atl::detail::traversal_scan(trees, {where}), all);
   CHECK(worst_scan_error(trees, where, all, walked) < 1e-3);
   CHECK((run_kernel(atl::detail::sliced_scan(trees, where), all) == walked));
   CHECK((run_kernel(atl::detail::tile_scan(trees, where, layout), all) == walked));
@@ -232,7 +232,7 @@ TEST_CASE("tiles are scored alike whether a product has few or many, and however
   std::vector<atl::level> buffer;
   const auto all = layout.fill(0, layout.prefixes(), buffer);
   CHECK((run_kernel(atl::detail::tile_scan(trees, where, layout), all) ==
-         run_kernel(atl::detail::traversal_scan(trees, where), all)));
+         run_kernel(atl::detail::traversal_scan(trees, {where}), all)));
 }
 
 TEST_CASE("a library too wide for tables is scanned by its bits and identities") {
@@ -242,7 +242,32 @@ TEST_CASE("a library too wide for tables is scanned by its bits and identities")
   const auto all = atl::pool(where).all();
   const auto sliced = run_kernel(atl::detail::sliced_scan(trees, where), all);
   CHECK(worst_scan_error(trees, where, all, sliced) < 1e-3);
-  CHECK((run_kernel(atl::detail::traversal_scan(trees, where), all) == sliced));
+  CHECK((run_kernel(atl::detail::traversal_scan(trees, {where}), all) == sliced));
+}
+
+TEST_CASE("the kernels for a matrix agree with a walk down each tree") {
+  const std::size_t rows = GENERATE(1U, 40U, 1500U);
+  const simulated::chemistry truth({1531}, encoding::descriptors, 3);
+  const auto where = truth.space();
+  const auto trees = atl::forest({.trees = 5}).fit(where, truth.sample(rows, 5), {}).trees();
+  const auto all = atl::pool(where).all();
+  const auto walked = run_kernel(atl::detail::traversal_scan(trees, {where, all.size()}), all);
+  CHECK(worst_scan_error(trees, where, all, walked) < 1e-3);
+  CHECK((run_kernel(atl::detail::traversal_scan(trees, {where}), all) == walked));
+
+  using visits = std::vector<std::pair<std::size_t, std::size_t>>;
+  const auto leaves_by = [&](const auto& scan) {
+    visits found;
+    scan.for_each_leaf(all, [&](std::size_t row, std::size_t leaf) { found.emplace_back(row, leaf); });
+    std::ranges::sort(found);
+    return found;
+  };
+  const visits sliced = leaves_by(atl::detail::sliced_scan(trees, where));
+  CHECK((leaves_by(atl::detail::traversal_scan(trees, {where, all.size()})) == sliced));
+  const auto first = std::span(sliced).first(5);
+  double sum = 0;
+  for (const auto& [row, leaf] : first) sum += trees.leaves[leaf];
+  CHECK(sum / 5 == Approx(atl::predict(atl::forest_model(trees), where, all)[0].mean));
 }
 
 TEST_CASE("a forest keeps to its limits and does not depend on the threads") {

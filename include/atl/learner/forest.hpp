@@ -3,6 +3,7 @@
 #include <atl/learner/concepts.hpp>
 #include <atl/learner/forest/model.hpp>
 #include <atl/learner/forest/tree_builder.hpp>
+#include <atl/learner/forest/vote_model.hpp>
 
 #include <cmath>
 #include <limits>
@@ -22,7 +23,8 @@ struct forest_options {
   std::size_t max_depth = unlimited;  ///< At least 1.
   std::size_t max_leaves =
       unlimited;  ///< At least 2. With a limit, the best split in the tree is made first.
-  /// Features drawn at each node. 0 means the square root of their number for 0/1 outcomes, otherwise all.
+  /// Features drawn at each node. 0 means the square root of their number for 0/1 outcomes and classes,
+  /// otherwise all.
   std::size_t features_per_split = 0;
   bool bootstrap = true;     ///< Whether each tree draws its rows with replacement.
   bool extra_trees = false;  ///< Whether each feature gets one random threshold in place of its best.
@@ -62,18 +64,36 @@ class forest {
   /// Grows the trees; tree `i` depends on the data and `derive_seed(context.seed, i)` alone.
   [[nodiscard]] forest_model fit(const space& where, const observations& data,
                                  const fit_context& context) const {
-    detail::require(!data.empty(), "forest: there are no results to fit");
-    where.check(data.reactions());
-    tree_list grown = grow_trees(where, data, context);
-    grown.shape = shape_of(where);
-    return forest_model(std::move(grown));
+    return forest_model(fit_trees(where, data, 0, context));
+  }
+
+  /// For `classifier`: grows trees on outcomes that are positions below `classes`. Each node sorts its
+  /// classes into two random halves, and takes the split that best tells those apart.
+  [[nodiscard]] vote_model fit_classes(const space& where, const observations& data, std::size_t classes,
+                                       const fit_context& context) const {
+    const auto known = [&](const result& each) {
+      return each.outcome >= 0 && each.outcome < static_cast<double>(classes);
+    };
+    detail::require(classes <= 65'536 && std::ranges::all_of(data.results(), known),
+                    "forest: each outcome must be the position of one of at most 65,536 classes");
+    return {fit_trees(where, data, classes, context), classes};
   }
 
   /// The constructor's arguments, for `save`.
   [[nodiscard]] auto parts() const { return std::tie(options_); }
 
  private:
-  [[nodiscard]] tree_list grow_trees(const space& where, const observations& data,
+  // `classes` is 0 for numbers.
+  [[nodiscard]] tree_list fit_trees(const space& where, const observations& data, std::size_t classes,
+                                    const fit_context& context) const {
+    detail::require(!data.empty(), "forest: there are no results to fit");
+    where.check(data.reactions());
+    tree_list grown = grow_trees(where, data, classes, context);
+    grown.shape = shape_of(where);
+    return grown;
+  }
+
+  [[nodiscard]] tree_list grow_trees(const space& where, const observations& data, std::size_t classes,
                                      const fit_context& context) const {
     const double first = data[0].outcome;
     if (std::ranges::all_of(data.results(), [&](const result& each) { return each.outcome == first; }))
@@ -82,8 +102,9 @@ class forest {
     for (auto& table : tables.factors) {
       if (!options_.extra_trees) table.rank_columns(context.run);
     }
-    const detail::growth_rules rules{options_.max_depth, options_.max_leaves, features_drawn(tables),
-                                     options_.bootstrap, options_.extra_trees};
+    const detail::growth_rules rules{
+        options_.max_depth, options_.max_leaves,  features_drawn(tables, classes),
+        options_.bootstrap, options_.extra_trees, classes};
 
     // In nanoseconds, from `bench/speed forest/Fit`. A step is a run of trees that repays handing it to a
     // thread.
@@ -115,10 +136,10 @@ class forest {
     return std::move(all.trees);
   }
 
-  [[nodiscard]] std::size_t features_drawn(const detail::tree_data& tables) const {
+  [[nodiscard]] std::size_t features_drawn(const detail::tree_data& tables, std::size_t classes) const {
     if (options_.features_per_split != 0) return options_.features_per_split;
     const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(tables.slots.size())));
-    return tables.rows.bounds().binary ? std::max<std::size_t>(root, 1) : unlimited;
+    return classes > 0 || tables.rows.bounds().binary ? std::max<std::size_t>(root, 1) : unlimited;
   }
 
   // Joins the parts in order as they arrive, so that the copying overlaps the growing.

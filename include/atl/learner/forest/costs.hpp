@@ -84,7 +84,7 @@ class forest_costs {
   }
 
   [[nodiscard]] double traversal_time(const space& where, double rows) const {
-    constexpr double step_in_matrix = 2, step_in_factors = 3;
+    constexpr double step_in_matrix = 1.5, step_in_factors = 3;
     const bool is_matrix = where.width() == 1 && where[0].kind() == encoding::descriptors;
     return rows * (1 + std::log2(leaves_)) * (is_matrix ? step_in_matrix : step_in_factors);
   }

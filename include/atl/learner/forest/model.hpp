@@ -29,6 +29,9 @@ class forest_model {
   /// Adds the trees of another forest. All trees count equally.
   void append(const forest_model& other) { trees_.append(other.trees_); }
 
+  /// False unless the forest was grown with `one_hot`, or on levels that features cannot tell apart.
+  [[nodiscard]] bool needs_training_rows() const { return trees_.splits_on_identity(); }
+
   /// About the nanoseconds per reaction in a large product.
   [[nodiscard]] double cost(bool /*with_sd*/) const { return detail::forest_costs(trees_).per_reaction(); }
 
@@ -65,7 +68,7 @@ class forest_model {
     if (cheapest == additive) return detail::additive_scan(trees_, plan.space);
     if (cheapest == tiles) return detail::tile_scan(trees_, plan.space, *plan.grid);
     if (cheapest == slices) return detail::sliced_scan(trees_, plan.space);
-    return detail::traversal_scan(trees_, plan.space);
+    return detail::traversal_scan(trees_, plan);
   }
 
   tree_list trees_;

@@ -41,18 +41,34 @@ class sliced_scan {
   }
 
   void operator()(reaction_span block, estimates out) const {
-    std::vector<slice> answers(tests_.size());
-    std::vector<slice> beyond(largest_ + 1);
-    for (std::size_t row = 0; row < block.size(); row += slice::rows) {
-      const reaction_span rows = block.slice(row, slice::rows);
-      for (std::size_t f = 0; f < rows.width(); ++f)
-        tests_.answer(f, rows.column(f), answers.data() + tests_.first_of(f));
-      const std::size_t vectors = simd::vectors_for(rows.size());
+    for_each_slice(block, [&](std::size_t row, std::size_t count, const slice* answers, slice* beyond) {
+      const std::size_t vectors = simd::vectors_for(count);
       leaf_sums sums(vectors);
-      for (std::size_t t = 0; t < trees_->size(); ++t)
-        add_tree(t, answers.data(), beyond.data(), vectors, sums);
-      sums.write(values_, 0, rows.size(), out, row);
-    }
+      for (std::size_t t = 0; t < trees_->size(); ++t) {
+        sums.add(t, 0, vectors, find_leaves(t, answers, beyond).data(),
+                 {&values_.steps[trees_->first_leaf(t)], (*trees_)[t].leaves.size()});
+      }
+      sums.write(values_, 0, count, out, row);
+    });
+  }
+
+  // As `traversal_scan::for_each_leaf`.
+  template <class Visit>
+  void for_each_leaf(reaction_span block, Visit visit) const {
+    for_each_slice(block, [&](std::size_t row, std::size_t count, const slice* answers, slice* beyond) {
+      alignas(64) std::array<std::uint8_t, slice::rows> low, high;
+      for (std::size_t t = 0; t < trees_->size(); ++t) {
+        const auto planes = find_leaves(t, answers, beyond);
+        const std::size_t first = trees_->first_leaf(t);
+        write_bytes(planes.data(), low.data());
+        if ((*trees_)[t].leaves.size() <= 256) {
+          for (std::size_t i = 0; i < count; ++i) visit(row + i, first + low[i]);
+          continue;
+        }
+        write_bytes(planes.data() + 8, high.data());
+        for (std::size_t i = 0; i < count; ++i) visit(row + i, first + low[i] + std::size_t{256} * high[i]);
+      }
+    });
   }
 
  private:
@@ -61,8 +77,21 @@ class sliced_scan {
     std::uint16_t first, middle, last;
   };
 
-  void add_tree(std::size_t t, const slice* answers, slice* beyond, std::size_t vectors,
-                leaf_sums& sums) const {
+  // Calls `use(first row, rows, answers to the tests, room for find_leaves)`.
+  template <class Use>
+  void for_each_slice(reaction_span block, Use use) const {
+    std::vector<slice> answers(tests_.size());
+    std::vector<slice> beyond(largest_ + 1);
+    for (std::size_t row = 0; row < block.size(); row += slice::rows) {
+      const reaction_span rows = block.slice(row, slice::rows);
+      for (std::size_t f = 0; f < rows.width(); ++f)
+        tests_.answer(f, rows.column(f), answers.data() + tests_.first_of(f));
+      use(row, rows.size(), answers.data(), beyond.data());
+    }
+  }
+
+  // Plane k has the reactions whose leaf has bit k. Only 8 are set for a tree of up to 256 leaves.
+  [[nodiscard]] std::array<slice, 16> find_leaves(std::size_t t, const slice* answers, slice* beyond) const {
     const std::size_t nodes = (*trees_)[t].nodes.size();
     beyond[0] = slice::of([] { return ~simd::words{}; });
     beyond[nodes + 1] = {};
@@ -77,7 +106,7 @@ class sliced_scan {
         parity = slice::of(std::bit_xor{}, parity, beyond[j]);
       planes[k] = parity;
     }
-    sums.add(t, 0, vectors, planes.data(), {&values_.steps[trees_->first_leaf(t)], nodes + 1});
+    return planes;
   }
 
   const tree_list* trees_;

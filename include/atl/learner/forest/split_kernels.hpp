@@ -30,6 +30,33 @@ inline simd::floats split_gain(simd::floats weight, simd::floats sum) {
   return sum * sum / simd::max(weight * (1.0F - weight), simd::broadcast(1e-7F));
 }
 
+// Calls `body<Lanes>()` with half of the lanes if they hold `columns`, and else with all.
+template <class Body>
+void with_lanes_for(std::size_t columns, Body body) {
+  if (columns <= simd::lanes / 2) return body.template operator()<simd::lanes / 2>();
+  body.template operator()<simd::lanes>();
+}
+
+// Writes a vector for each of `rows` of `table`: the values of `columns`, then zeros.
+inline void gather_columns(const float* table, std::size_t stride, std::span<const std::uint32_t> rows,
+                           std::span<const std::uint32_t> columns, float* out) {
+  const auto gather = [&]<std::size_t Lanes>() {
+    std::array<const float*, Lanes> from;
+    for (std::size_t lane = 0; lane < Lanes; ++lane)
+      from[lane] = table + columns[lane < columns.size() ? lane : 0];
+    simd::ints used{};
+    for (std::size_t lane = 0; lane < columns.size(); ++lane) used[lane] = -1;
+    for (const std::uint32_t row : rows) {
+      simd::store(out, used & simd::generate([&](std::size_t lane) {
+                         return lane < Lanes ? std::bit_cast<std::int32_t>(from[lane % Lanes][row * stride])
+                                             : 0;
+                       }));
+      out += simd::lanes;
+    }
+  };
+  with_lanes_for(columns.size(), gather);
+}
+
 template <class Row>
 auto column_range(std::size_t count, Row row) {
   auto low = row(0);
@@ -80,9 +107,11 @@ lane_splits splits_by_pairs(level_sums sums, Row row) {
   return best;
 }
 
-// Bins the ranks that the node spans. Exact while they fit into `bins`. The cut is a rank.
+// Bins the ranks that the node spans. Exact while they fit into `bins`. The cut is a rank. Lanes from
+// `columns` on must be constant.
 template <class Row>
-lane_splits splits_by_histogram(level_sums sums, Row ranks, std::size_t bins) {
+lane_splits splits_by_histogram(level_sums sums, Row ranks, std::size_t bins,
+                                std::size_t columns = simd::lanes) {
   const auto [low, high] = column_range(sums.size(), ranks);
   const simd::floats scale =
       simd::min(simd::broadcast(1.0F), static_cast<float>(bins - 1) / (high - low + 1.0F));
@@ -94,14 +123,17 @@ lane_splits splits_by_histogram(level_sums sums, Row ranks, std::size_t bins) {
 
   std::array<std::array<weight_and_sum, simd::lanes>, most_bins + 1> cells;
   std::memset(cells.data(), 0, used * sizeof cells[0]);
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    std::array<std::uint32_t, simd::lanes> bin;
-    simd::store(bin.data(), bin_of(ranks(i)));
-    asm("" : "+m"(bin));  // reloading lanes from memory beats extracting them from the register
-    const weight_and_sum term = sums[i];
+  const auto fill = [&]<std::size_t Lanes>() {
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      std::array<std::uint32_t, simd::lanes> bin;
+      simd::store(bin.data(), bin_of(ranks(i)));
+      asm("" : "+m"(bin));  // reloading lanes from memory beats extracting them from the register
+      const weight_and_sum term = sums[i];
 #pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < simd::lanes; ++lane) cells[bin[lane]][lane] += term;
-  }
+      for (std::size_t lane = 0; lane < Lanes; ++lane) cells[bin[lane]][lane] += term;
+    }
+  };
+  with_lanes_for(columns, fill);
 
   simd::floats weight{};
   simd::floats sum{};
@@ -116,10 +148,11 @@ lane_splits splits_by_histogram(level_sums sums, Row ranks, std::size_t bins) {
     best.cut = gain > best.gain ? here : best.cut;
     best.gain = simd::max(gain, best.gain);
   }
-  simd::floats rank = low;
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    rank = simd::to_floats(bin_of(ranks(i))) <= best.cut ? simd::max(rank, ranks(i)) : rank;
-  }
+  // The highest rank in the best bin. The quotient is within 1 of it, however it rounds.
+  simd::floats rank =
+      low + simd::to_floats(__builtin_convertvector((best.cut + 1.0F) / scale, simd::ints)) + 1.0F;
+  for (int tries = 0; tries < 3; ++tries)
+    rank = simd::to_floats(bin_of(rank)) > best.cut ? rank - 1.0F : rank;
   return {best.gain, rank};
 }
 

@@ -165,7 +165,8 @@ class split_search {
 
   // `row(table, i)` reads the columns of the i-th level present from `table`, the values or the ranks.
   template <class Row>
-  void try_descriptors(feature_slot first, const std::uint32_t* drawn, Row row, random_engine& random) {
+  void try_descriptors(feature_slot first, const std::uint32_t* drawn, std::size_t columns, Row row,
+                       random_engine& random) {
     const tree_factor& table = data_.factors[first.factor];
     const level_sums sums = sums_of(first.factor);
     const bool by_rank = !random_cuts_ && sums.size() > most_paired_levels;
@@ -174,7 +175,8 @@ class split_search {
       if (!by_rank) return splits_by_pairs(sums, read);
       const bool exact = table.levels.size() <= most_bins;
       return splits_by_histogram(
-          sums, read, exact ? most_bins + 1 : std::clamp<std::size_t>(sums.size() / 2, 32, most_bins));
+          sums, read, exact ? most_bins + 1 : std::clamp<std::size_t>(sums.size() / 2, 32, most_bins),
+          columns);
     };
     consider(by_kernel(row(by_rank ? table.ranks.data() : table.values.data())), first, drawn, once.data(),
              by_rank);
@@ -191,7 +193,7 @@ class split_search {
             return simd::load(start + positions[i] * stride);
           };
         };
-        try_descriptors({feature_slot::descriptor, f, column}, nullptr, row, random);
+        try_descriptors({feature_slot::descriptor, f, column}, nullptr, simd::lanes, row, random);
       }
       if (table.flags.words > 0) try_flags(f);
     }
@@ -253,7 +255,8 @@ class split_search {
     if (std::ranges::none_of(data_.factors, differs)) return;
     for (std::size_t i = 0; i < draws_; ++i) draw(i);
     std::uint32_t* const end = std::partition(slots_.data(), slots_.data() + draws_, may_vary);
-    std::sort(slots_.data(), end);
+    // Sorting brings the features of one factor and kind together; the columns of a matrix are so already.
+    if (data_.factors.size() > 1 || data_.factors[0].flags.count > 0) std::sort(slots_.data(), end);
     for (std::uint32_t *first = slots_.data(), *last = first; first != end; first = last) {
       const std::ptrdiff_t most = features[*first].kind == feature_slot::flag ? 64 : simd::lanes;
       while (last != end && last - first < most && group(*last) == group(*first)) ++last;
@@ -277,16 +280,13 @@ class split_search {
     if (first.kind == feature_slot::descriptor) {
       const auto row = [&](const float* source) {
         const std::size_t padded = (count + level_group - 1) / level_group * level_group;
-        gathered_values_.assign(padded * simd::lanes, 0);
-        for (std::size_t i = 0; i < padded; ++i) {
-          for (std::size_t lane = 0; lane < drawn.size(); ++lane) {
-            gathered_values_[i * simd::lanes + lane] = source[positions[i] * table.stride + indices[lane]];
-          }
-        }
+        if (gathered_values_.size() < padded * simd::lanes) gathered_values_.resize(padded * simd::lanes);
+        gather_columns(source, table.stride, {positions, padded}, {indices.data(), drawn.size()},
+                       gathered_values_.data());
         return
             [start = gathered_values_.data()](std::size_t i) { return simd::load(start + i * simd::lanes); };
       };
-      try_descriptors(first, drawn.data(), row, random);
+      try_descriptors(first, drawn.data(), drawn.size(), row, random);
       return;
     }
     gathered_flags_.resize(count);
@@ -331,16 +331,25 @@ class split_search {
     if (random_cuts_ || feature.kind == feature_slot::flag)
       return {node_of(data_, feature, cut, random), feature};
     const float* keys = winner.by_rank ? table.ranks.data() : table.values.data();
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    float below = -infinity;
-    float above = infinity;
-    for (std::size_t i = 0; i < present_[feature.factor].count; ++i) {
-      const std::size_t entry = positions_of(feature.factor)[i] * table.stride + feature.index;
-      const std::array<float, 3> choices{-infinity, table.values[entry], infinity};
-      const std::size_t left = keys[entry] <= cut ? 1 : 0;
-      below = std::max(below, choices[left]);
-      above = std::min(above, choices[left + 1]);
+    // Four levels at a time, which is how their positions are padded.
+    using four = float __attribute__((vector_size(sizeof(float) * level_group)));
+    const four infinity = std::numeric_limits<float>::infinity() - four{};
+    four belows = -infinity, aboves = infinity;
+    const std::uint32_t* positions = positions_of(feature.factor);
+    for (std::size_t i = 0; i < present_[feature.factor].count; i += level_group) {
+      const auto read = [&](const float* source) {
+        const auto at = [&](std::size_t j) {
+          return source[positions[i + j] * table.stride + feature.index];
+        };
+        return four{at(0), at(1), at(2), at(3)};
+      };
+      const four values = read(table.values.data());
+      const auto left = read(keys) <= cut;
+      belows = simd::max(belows, left ? values : -infinity);
+      aboves = simd::min(aboves, left ? infinity : values);
     }
+    const float below = std::max({belows[0], belows[1], belows[2], belows[3]});
+    const float above = std::min({aboves[0], aboves[1], aboves[2], aboves[3]});
     return {node_of(data_, feature, cut_between(below, above, 0.5F), random), feature};
   }
 

@@ -2,6 +2,7 @@
 
 #include <atl/model/shape.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +31,10 @@ struct tree_view {
   std::span<const double> leaves;    ///< The weighted mean outcome of each leaf.
 };
 
+/// In a tree of classes, the value of a leaf that holds several. Other leaves have the position of their
+/// class.
+inline constexpr double mixed_leaf = -1;
+
 /// Trees in flat arrays.
 struct tree_list {
   std::vector<tree_node> nodes{};        ///< The nodes of all trees.
@@ -37,6 +42,7 @@ struct tree_list {
   std::vector<std::size_t> node_ends{};  ///< For each tree, where its nodes end.
   double residual = 0;                   ///< The variance left within leaves, summed over trees.
   std::vector<factor_shape> shape{};     ///< What the trees were fitted on.
+  std::vector<float> shares{};           ///< For each `mixed_leaf` in order, the share of each class.
 
   bool operator==(const tree_list&) const = default;                   ///< Exact equality.
   [[nodiscard]] std::size_t size() const { return node_ends.size(); }  ///< The number of trees.
@@ -53,6 +59,13 @@ struct tree_list {
     return {{nodes.data() + first_node(index), count}, {leaves.data() + first_leaf(index), count + 1}};
   }
 
+  /// Whether a split may ask for a level by its index, and not by its features.
+  [[nodiscard]] bool splits_on_identity() const {
+    return shape.empty() || std::ranges::any_of(nodes, [&](const tree_node& node) {
+             return node.column >= shape[node.factor].width;
+           });
+  }
+
   /// Makes room for `trees` trees with `splits` nodes in all.
   void reserve(std::size_t trees, std::size_t splits) {
     nodes.reserve(splits);
@@ -65,6 +78,7 @@ struct tree_list {
     for (const std::size_t end : other.node_ends) node_ends.push_back(nodes.size() + end);
     nodes.insert(nodes.end(), other.nodes.begin(), other.nodes.end());
     leaves.insert(leaves.end(), other.leaves.begin(), other.leaves.end());
+    shares.insert(shares.end(), other.shares.begin(), other.shares.end());
     residual += other.residual;
   }
 };

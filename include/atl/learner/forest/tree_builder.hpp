@@ -15,6 +15,7 @@ struct growth_rules {
   std::size_t features_per_split;
   bool bootstrap;
   bool random_cuts;
+  std::size_t classes = 0;  // if above 0, outcomes are positions below this
 };
 
 // Grows trees. A node owns a range of one sample array, which is partitioned in place.
@@ -24,7 +25,11 @@ class tree_builder {
       : data_(data),
         rules_(rules),
         search_(data, rules.features_per_split, rules.random_cuts),
-        samples_(2 * data.rows.size()) {
+        samples_(2 * data.rows.size()),
+        sides_(rules.classes, unseen),
+        present_(rules.classes + 1) {
+    for (std::size_t row = 0; rules.classes > 0 && row < data.rows.size(); ++row)
+      labels_.push_back(static_cast<std::uint16_t>(data.rows[row].outcome));
     grown_.reserve(8);
     open_.reserve(8);
   }
@@ -35,7 +40,7 @@ class tree_builder {
     const std::size_t drawn = draw_samples(random);
     grown_.clear();
     open_.clear();
-    add_node(0, drawn, 0, random);
+    add_node(0, drawn, 0, rules_.classes, random);
     // With a leaf limit the most useful split goes first; otherwise depth first, which stays in the cache.
     const bool best_first = rules_.max_leaves < drawn;
     const auto gain = [&](std::size_t index) { return grown_[index].split.gain; };
@@ -47,7 +52,7 @@ class tree_builder {
       grown_[index].left = grown_.size();
       for (const auto& [first, last] :
            {std::pair(grown_[index].first, middle), std::pair(middle, grown_[index].last)}) {
-        if (add_node(first, last, grown_[index].depth + 1, random) && best_first)
+        if (add_node(first, last, grown_[index].depth + 1, grown_[index].classes, random) && best_first)
           std::ranges::push_heap(open_, {}, gain);
       }
     }
@@ -57,6 +62,7 @@ class tree_builder {
  private:
   struct growing_node {
     std::size_t first, last, depth;
+    std::size_t classes;  // at most this many are present
     node_totals totals;
     chosen_split split{};
     std::size_t left = 0;          // 0 for a leaf; the right child follows the left
@@ -80,9 +86,43 @@ class tree_builder {
     return count;
   }
 
-  // True if the node can be split.
-  bool add_node(std::size_t first, std::size_t last, std::size_t depth, random_engine& random) {
+  // Puts the classes of a node into two random groups, which become its 0/1 outcomes. On average a split then
+  // gains in proportion to its drop in Gini impurity, and the kernels for numbers serve any number of
+  // classes. Returns the number of classes.
+  std::size_t group_classes(std::span<tree_sample> samples, random_engine& random) {
+    const std::uint16_t* labels = labels_.data();
+    std::uint16_t* present = present_.data();
+    std::int32_t* sides = sides_.data();
+    std::size_t count = 0;
+    for (const tree_sample& sample : samples) sides[labels[sample.row]] = 0;
+    for (std::size_t label = 0; label < rules_.classes; ++label) {
+      present[count] = static_cast<std::uint16_t>(label);
+      count += sides[label] != unseen ? 1U : 0U;
+    }
+    for (std::size_t i = 0; i < count / 2; ++i) {
+      std::swap(present[i], present[i + quick_below(random(), count - i)]);
+      sides[present[i]] = 1;
+    }
+    for (tree_sample& sample : samples) sample.outcome = sides[labels[sample.row]];
+    for (std::size_t i = 0; i < count; ++i) sides[present[i]] = unseen;
+    return count;
+  }
+
+  // The value of a leaf of classes. If it is mixed, its shares are appended.
+  double class_leaf(const growing_node& node, std::vector<float>& shares) const {
+    if (node.totals.low == node.totals.high) return labels_[samples_[node.first].row];
+    const std::size_t first = shares.size();
+    shares.resize(first + rules_.classes);
+    for (std::size_t i = node.first; i < node.last; ++i)
+      shares[first + labels_[samples_[i].row]] += static_cast<float>(samples_[i].weight / node.totals.weight);
+    return mixed_leaf;
+  }
+
+  // True if the node can be split. It has at most `classes` classes.
+  bool add_node(std::size_t first, std::size_t last, std::size_t depth, std::size_t classes,
+                random_engine& random) {
     const std::span samples(samples_.data() + first, last - first);
+    if (classes > 2) classes = group_classes(samples, random);  // two are their own groups already
     node_totals totals{.low = samples[0].outcome, .high = samples[0].outcome};
     for (const auto& sample : samples) {
       totals.weight += sample.weight;
@@ -91,7 +131,7 @@ class tree_builder {
       totals.high = std::max(totals.high, sample.outcome);
     }
     totals.mean = std::clamp(totals.mean / totals.weight, totals.low, totals.high);
-    grown_.push_back({first, last, depth, totals});
+    grown_.push_back({first, last, depth, classes, totals});
     if (totals.low == totals.high || depth >= rules_.max_depth) return false;
     const auto split = search_.find(samples, totals, random);
     if (!split) return false;
@@ -145,7 +185,7 @@ class tree_builder {
       open_.pop_back();
       if (node.left == 0) {
         *node.link = ~static_cast<std::int32_t>(into.leaves.size() - first_leaf);
-        into.leaves.push_back(node.totals.mean);
+        into.leaves.push_back(rules_.classes > 0 ? class_leaf(node, into.shares) : node.totals.mean);
         for (std::size_t i = node.first; node.totals.low != node.totals.high && i < node.last; ++i) {
           const double error = samples_[i].outcome - node.totals.mean;
           squares += samples_[i].weight * error * error;
@@ -168,6 +208,10 @@ class tree_builder {
   split_search search_;
   std::vector<std::uint32_t> draws_;
   std::vector<tree_sample> samples_;  // the second half is spare room for partitioning
+  static constexpr std::int32_t unseen = -1;
+  std::vector<std::int32_t> sides_;     // by class: its group; `unseen` between nodes
+  std::vector<std::uint16_t> labels_;   // by row: its class
+  std::vector<std::uint16_t> present_;  // the classes of a node
   std::vector<growing_node> grown_;
   std::vector<std::size_t> open_;
 };

@@ -7,13 +7,29 @@
 #include <atl/space/space.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace atl::detail {
 
 // Nodes with more levels of a factor than this are searched through ranks.
 inline constexpr std::size_t most_paired_levels = 24;
+
+// Sorts keys of 32 bits, a byte at a time. For few of them, comparing is quicker.
+inline void sort_by_bytes(std::vector<keyed>& entries) {
+  constexpr std::size_t digits = 256;
+  if (entries.size() < digits) return sort_keyed(entries);
+  std::vector<keyed> moved(entries.size());
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    std::array<std::size_t, digits> starts{};
+    for (const keyed& each : entries) ++starts[each.first >> shift & 0xff];
+    for (std::size_t sum = 0; std::size_t& start : starts) sum += std::exchange(start, sum);
+    for (const keyed& each : entries) moved[starts[each.first >> shift & 0xff]++] = each;
+    entries.swap(moved);
+  }
+}
 
 // One factor's features over the training levels.
 struct tree_factor : distinct_levels {
@@ -66,7 +82,7 @@ struct tree_factor : distinct_levels {
       std::vector<keyed> sorted(levels.size());
       for (std::size_t i = 0; i < levels.size(); ++i)
         sorted[i] = {ordered_bits(values[i * stride + column]), i};
-      sort_keyed(sorted);
+      sort_by_bytes(sorted);
       float rank = 0;
       for (std::size_t i = 1; i < sorted.size(); ++i) {
         rank += sorted[i].first != sorted[i - 1].first ? 1.0F : 0.0F;
