@@ -3,6 +3,7 @@
 /// @file
 /// All learners.
 
+#include <atl/learner/classifier.hpp>
 #include <atl/learner/committee.hpp>
 #include <atl/learner/concepts.hpp>
 #include <atl/learner/focused.hpp>

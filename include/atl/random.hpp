@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/random/normal_distribution.hpp>
 #include <boost/random/uniform_01.hpp>
 #include <boost/random/uniform_int_distribution.hpp>
 
@@ -38,6 +39,9 @@ class random_engine {
 
   /// A uniform number in [0, 1).
   double uniform() { return boost::random::uniform_01<double>()(*this); }
+
+  /// A normal number with mean 0 and sd 1.
+  double normal() { return boost::random::normal_distribution<double>()(*this); }
 
   /// Puts a random-access range in random order.
   template <class Range>

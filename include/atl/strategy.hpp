@@ -38,7 +38,8 @@ concept strategy_like = model<typename S::model_type> && std::semiregular<typena
 /// One policy of each family, composed at compile time.
 ///
 /// Give the policies in any order. Those left out default to `forest`, the learner's own uncertainty
-/// (`tree_variance` or `posterior`, else `ensemble`), `greedy`, `top_k` and `refit`.
+/// (`tree_variance` or `posterior`, else `ensemble`), `greedy` (for a `classifier`, `margin`), `top_k` and
+/// `refit`.
 template <class... Policies>
 class strategy {
   using sorted = detail::sorted_policies<Policies...>;
@@ -63,7 +64,10 @@ class strategy {
   [[nodiscard]] const auto& policies() const { return policies_; }
 
   /// False if the picks ignore the model.
-  [[nodiscard]] bool needs_model() const { return traits_of(policies_[family::acquisition]).needs_model; }
+  [[nodiscard]] bool needs_model() const {
+    if constexpr (acquisition<acquisition_type>) return traits_of(policies_[family::acquisition]).needs_model;
+    return true;
+  }
 
   /// The model of `data`, which must be in canonical order and not empty.
   [[nodiscard]] model_type fit(const space& where, const observations& data, const fit_context& context,
@@ -79,11 +83,18 @@ class strategy {
     const batch_type& batches = policies_[family::batch];
     if (needs_model()) {
       if (fitted != nullptr) {
-        batch_request rescaled = request;  // NOLINT(performance-unnecessary-copy-initialization)
+        batch_request rescaled = request;
+        rescaled.context.seed = ~request.seed;  // the ties already draw from the seed itself
         if constexpr (delegating_model<model_type>) {
           if (request.context.best) rescaled.context.best = fitted->rescale(*request.context.best);
         }
-        return batches.select(picker_of(*fitted), policies_[family::acquisition], rescaled);
+        const acquisition_type& scorer = policies_[family::acquisition];
+        if constexpr (sorted::by_chances) {
+          return batches.select(typename sorted::model_type{&picker_of(*fitted), &scorer}, variance(),
+                                rescaled);
+        } else if constexpr (acquisition<acquisition_type>) {
+          return batches.select(picker_of(*fitted), scorer, rescaled);
+        }
       }
       if constexpr (requires { batches.start(request); }) return {batches.start(request)};
     }

@@ -26,3 +26,18 @@ endfunction()
 atl_add_compile_failure(dropout-on-forest "forest{},mc_dropout{}" "mc_dropout needs a learner with dropout")
 atl_add_compile_failure(tree-variance-on-mlp "mlp{},tree_variance{}" "tree_variance needs a learner made of trees")
 atl_add_compile_failure(tree-growth-on-mlp "mlp{},ensemble{},tree_growth{}" "tree_growth needs a learner made of trees")
+
+# The errors of mistakes_fail.cpp, in its order, and no others.
+set(messages
+  "the acquisition's operator.. must be const" "the learner's fit lacks its third argument"
+  "the predict of the model that fit returns must be const" "this is a fitted model"
+  "the batch policy's select must be const" "an acquisition of chances" "the learner's fit must be const"
+  "these outcomes are integers")
+list(TRANSFORM messages PREPEND "error: [^\n]*atl: ")
+list(JOIN messages ".*" expected)
+string(REPEAT "error: .*" 9 one_too_many)
+add_test(NAME names-mistakes COMMAND_EXPAND_LISTS
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only
+    "-I$<JOIN:$<TARGET_PROPERTY:atl,INTERFACE_INCLUDE_DIRECTORIES>,;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_fail.cpp)
+set_tests_properties(names-mistakes PROPERTIES
+  ENVIRONMENT LC_ALL=C PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "${one_too_many}")

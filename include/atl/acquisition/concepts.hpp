@@ -11,6 +11,14 @@ namespace atl {
 /// What an acquisition may know besides a candidate's mean and sd. Higher is always better here.
 struct acquisition_context {
   std::optional<double> best{};  ///< The best outcome in this screen so far, if any.
+  std::uint64_t seed = 0;        ///< Differs from plate to plate, and follows from the campaign's seed.
+
+  /// Random numbers that depend on `seed` and the candidate alone, so on neither the threads nor the order.
+  [[nodiscard]] random_engine random(reaction_view row) const {
+    return random_engine(hash_reaction(seed, row));
+  }
+  /// A candidate's own normal number, with mean 0 and sd 1.
+  [[nodiscard]] double normal(reaction_view row) const { return random(row).normal(); }
 };
 
 /// What the search may assume about an acquisition.
@@ -34,12 +42,12 @@ concept acquisition =
 template <acquisition A>
 double acquire(const A& policy, double mean, double sd, const acquisition_context& context,
                reaction_view row) {
-  if constexpr (requires { policy(mean, sd); }) {
-    return policy(mean, sd);
+  if constexpr (requires { policy(mean, sd, context, row); }) {
+    return policy(mean, sd, context, row);
   } else if constexpr (requires { policy(mean, sd, context); }) {
     return policy(mean, sd, context);
   } else {
-    return policy(mean, sd, context, row);
+    return policy(mean, sd);
   }
 }
 

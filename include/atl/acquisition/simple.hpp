@@ -36,6 +36,21 @@ struct ucb {
   }
 };
 
+/// Thompson sampling with an independent draw for each candidate. The more candidates there are, the luckier
+/// the luckiest is, so a large pool calls for a `spread` below 1.
+struct thompson {
+  double spread = 1;  ///< What the sd is multiplied by; finite and at least 0.
+
+  /// A draw from N(mean, (spread sd)^2).
+  double operator()(double mean, double sd, const acquisition_context& context, reaction_view row) const {
+    return mean + spread * sd * context.normal(row);
+  }
+  /// Throws if `spread` is out of range.
+  void validate() const {
+    detail::require(std::isfinite(spread) && spread >= 0, "thompson: spread must be finite and at least 0");
+  }
+};
+
 /// Picks uniformly. It is not called `random`, which POSIX has taken.
 struct random_picks {
   constexpr double operator()(double /*mean*/, double /*sd*/) const { return 0; }  ///< Everything ties.
@@ -43,6 +58,7 @@ struct random_picks {
   static constexpr acquisition_traits traits() { return {.needs_model = false, .needs_sd = false}; }
 };
 
-static_assert(acquisition<greedy> && acquisition<variance> && acquisition<ucb> && acquisition<random_picks>);
+static_assert(acquisition<greedy> && acquisition<variance> && acquisition<ucb> && acquisition<thompson> &&
+              acquisition<random_picks>);
 
 }  // namespace atl

@@ -58,19 +58,17 @@ class policy_checker {
     const reaction first(rows_[0].begin(), rows_[0].end());
     const auto yes_or_no = [](reaction_view row) { return checking_outcome(row) > 50 ? 1.0 : 0.0; };
     const std::vector<std::pair<std::string, observations>> cases{
-        {"one result", checking_results(rows_.view().slice(0, 1), checking_outcome)},
-        {"replicates of one reaction",
-         checking_results(reaction_list{first, first, first}, checking_outcome)},
+        {"one result", checking_results(rows_.view().slice(0, 1), simulated)},
+        {"replicates of one reaction", checking_results(reaction_list{first, first, first}, simulated)},
         {"equal outcomes", checking_results(rows_, [](reaction_view) { return 0.0; })},
         {"0/1 outcomes", checking_results(rows_, yes_or_no)},
-        {"negative outcomes",
-         checking_results(rows_, [](reaction_view row) { return -checking_outcome(row); })},
-        {"an earlier screen", checking_results(rows_, checking_outcome, true)},
-        {"only an earlier screen", source_rows(checking_results(rows_, checking_outcome, true))}};
+        {"negative outcomes", checking_results(rows_, [](reaction_view row) { return -simulated(row); })},
+        {"an earlier screen", checking_results(rows_, simulated, true)},
+        {"only an earlier screen", source_rows(checking_results(rows_, simulated, true))}};
     for (const auto& each : cases) attempt("the model of " + each.first, [&] { check_model(each.second); });
     attempt("the first batch", [&] { check_batches(nullptr); });
     attempt("the model", [&] {
-      const model_type fitted = check_model(checking_results(rows_, checking_outcome));
+      const model_type fitted = check_model(checking_results(rows_, simulated));
       check_learning(fitted);
       attempt("the batch", [&] { check_batches(&fitted); });
     });
@@ -80,6 +78,11 @@ class policy_checker {
  private:
   using model_type = typename Strategy::model_type;
   using cache_type = typename Strategy::cache_type;
+
+  // The simulated outcome; a classifier gets it as three classes.
+  static double simulated(reaction_view row) {
+    return class_model<model_type> ? std::floor(checking_outcome(row) / 34) : checking_outcome(row);
+  }
 
   void expect(bool holds, const std::string& otherwise) {
     const std::string fault = subject_ + " " + otherwise;
@@ -92,6 +95,16 @@ class policy_checker {
       checks();
     } catch (const std::exception& problem) {
       expect(false, std::string("threw: ") + problem.what());
+    }
+  }
+
+  template <class_acquisition A>
+  void check_acquisition(const A& scorer) {
+    for (const std::vector<double>& chances : {std::vector{1.0, 0.0}, {0.5, 0.5}, {0.0, 0.25, 0.75}}) {
+      const double score = scorer(std::span(chances));
+      expect(score >= 0, "gives NaN or a score below 0");
+      expect(!(score >= 0) || scorer(std::span(chances)) == score,
+             "gives different scores for the same arguments");
     }
   }
 
@@ -161,10 +174,12 @@ class policy_checker {
                      (checking_outcome(rows_[a]) - checking_outcome(rows_[b]));
     }
     expect(agreement > 0, "does not predict higher means for the reactions that gave higher outcomes");
-    const bool has_doubt =
+    [[maybe_unused]] const bool has_doubt =
         std::ranges::any_of(probe(fitted), [](const prediction& each) { return each.sd > 0; });
-    expect(has_doubt || !traits_of(plan_.policies()[family::acquisition]).needs_sd,
-           "has an sd of 0 everywhere, though the acquisition asks for it");
+    if constexpr (acquisition<typename Strategy::acquisition_type>) {
+      expect(has_doubt || !traits_of(plan_.policies()[family::acquisition]).needs_sd,
+             "has an sd of 0 everywhere, though the acquisition asks for it");
+    }
   }
 
   void check_batches(const model_type* fitted) {

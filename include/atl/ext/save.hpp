@@ -1,12 +1,13 @@
 #pragma once
 
 /// @file
-/// Saves a campaign with its model, and loads it again. Needs POSIX.
+/// Saves a campaign with its model, or the model that `fit` returns, and loads it again. Needs POSIX.
 
 #include <atl/campaign.hpp>
 #include <atl/ext/draft_file.hpp>
 #include <atl/ext/save/envelope.hpp>
 #include <atl/ext/save/records.hpp>
+#include <atl/model/matrix_model.hpp>
 
 #include <boost/type_index.hpp>
 
@@ -43,20 +44,99 @@ concept stores_model =
 
 namespace detail {
 
-// The types and settings that decide the model. A stored model serves only a strategy with the same key.
+template <class T>
+std::string type_name() {
+  std::string name = boost::typeindex::type_id<T>().pretty_name();
+  std::erase(name, ' ');  // demanglers differ in spacing
+  return name;
+}
+
+template <class T>
+std::string encoded(const T& value) {
+  archive_writer out;
+  out.put(value);
+  return std::move(out.bytes);
+}
+
+// Calls `visit` on the policies that decide the model, for as long as it returns true.
+template <class S, class Visit>
+bool all_model_policies(const S& plan, Visit visit) {
+  return visit(plan.policies()[family::learner]) && visit(plan.policies()[family::uncertainty]) &&
+         visit(plan.policies()[family::update]);
+}
+
+// Their types and settings. A stored model serves only a strategy that has the same.
 template <stores_model S>
 std::string model_key(const S& plan) {
-  archive_writer key;
-  const auto add = [&]<class Policy>(const Policy& policy) {
-    std::string name = boost::typeindex::type_id<Policy>().pretty_name();
-    std::erase(name, ' ');  // demanglers differ in spacing
-    key.put(name);
-    key.put(policy);
-  };
-  add(plan.policies()[family::learner]);
-  add(plan.policies()[family::uncertainty]);
-  add(plan.policies()[family::update]);
-  return key.bytes;
+  std::string key;
+  all_model_policies(plan, [&]<class Policy>(const Policy& policy) {
+    key += encoded(type_name<Policy>()) + encoded(policy);
+    return true;
+  });
+  return key;
+}
+
+// The settings are decoded first, so that an option that was added since counts as its default.
+template <stores_model S>
+bool has_model_key(const S& plan, std::string_view key) {
+  archive_reader stored(key);
+  try {
+    return all_model_policies(plan, [&]<class Policy>(const Policy& policy) {
+      return stored.get<std::string>() == type_name<Policy>() &&
+             encoded(stored.get<Policy>()) == encoded(policy);
+    });
+  } catch (const input_error&) {
+    return false;  // a policy of that name had other fields then
+  }
+}
+
+inline void write_stream(const std::string& bytes, std::ostream& out, const char* failure) {
+  if (!out.write(bytes.data(), std::ssize(bytes)).flush()) throw std::ios::failure(failure);
+}
+
+inline void replace_file(const std::string& bytes, const std::filesystem::path& file) {
+  draft_file draft(file);
+  draft.append(bytes);
+  draft.replace();
+}
+
+// Returns `decode(body)` for the next saved item of a stream.
+template <class Decode>
+auto load_from(std::istream& in, std::string_view kind, const std::string& source, Decode decode) {
+  try {
+    return decode(unsealed(in, kind));
+  } catch (const input_error& problem) {
+    throw input_error("cannot load " + source + ": " + problem.what());
+  }
+}
+
+// The same for a file that holds nothing else.
+template <class Decode>
+auto load_file(const std::filesystem::path& file, std::string_view kind, Decode decode) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in) throw input_error("cannot load " + file.string() + ": " + std::generic_category().message(errno));
+  return load_from(in, kind, file.string(), [&](std::string_view body) {
+    require(in.peek() == std::ifstream::traits_type::eof(), "it was altered: there are bytes past its end");
+    return decode(body);
+  });
+}
+
+template <class M>
+std::string saved_bytes(const matrix_model<M>& fitted) {
+  static_assert(storable<M>(),
+                "atl: to be saved, a model must be a plain struct of numbers, strings, vectors and Eigen "
+                "matrices, or have parts()");
+  return sealed(encoded(type_name<matrix_model<M>>()) + encoded(fitted), model_signature);
+}
+
+template <class Model>
+Model model_from_bytes(std::string_view bytes) {
+  archive_reader body(bytes);
+  if (const auto name = body.get<std::string>(); name != type_name<Model>())
+    throw input_error("it holds an " + name + ", not an " + type_name<Model>());
+  Model fitted = body.get<Model>();
+  archive_reader::expect(body.finished());
+  return fitted;
 }
 
 template <strategy_like S>
@@ -79,7 +159,7 @@ campaign<S> from_bytes(std::string_view bytes, S plan, const load_options& optio
   ledger records = from_saved(body.get<saved_ledger>(), options.streamed);
   campaign<S> loop(std::move(records), std::move(plan), body.get<campaign_options>());
   if constexpr (stores_model<S>) {
-    if (options.model && !body.finished() && body.get<std::string>() == model_key(loop.strategy())) {
+    if (options.model && !body.finished() && has_model_key(loop.strategy(), body.get<std::string>())) {
       loop.restore(body.get<typename S::model_type>());
       archive_reader::expect(body.finished());
     }
@@ -93,18 +173,13 @@ campaign<S> from_bytes(std::string_view bytes, S plan, const load_options& optio
 /// all of a campaign's random state.
 template <strategy_like S>
 void save(const campaign<S>& loop, std::ostream& out, const save_options& options = {}) {
-  const std::string bytes = detail::saved_bytes(loop, options);
-  if (!out.write(bytes.data(), std::ssize(bytes)).flush())
-    throw std::ios::failure("cannot save the campaign");
+  detail::write_stream(detail::saved_bytes(loop, options), out, "cannot save the campaign");
 }
 
 /// Saves to a file. A failure, or a crash on the way, leaves an earlier file of that name whole.
 template <strategy_like S>
 void save(const campaign<S>& loop, const std::filesystem::path& file, const save_options& options = {}) {
-  const std::string bytes = detail::saved_bytes(loop, options);
-  draft_file draft(file);
-  draft.append(bytes);
-  draft.replace();
+  detail::replace_file(detail::saved_bytes(loop, options), file);
 }
 
 /// Reads one saved campaign from a binary stream. With the strategy that was saved it makes the same picks;
@@ -112,26 +187,44 @@ void save(const campaign<S>& loop, const std::filesystem::path& file, const save
 /// or of a newer format.
 template <strategy_like S>
 [[nodiscard]] campaign<S> load(std::istream& in, S plan, const load_options& options = {}) {
-  try {
-    return detail::from_bytes(detail::unsealed(in), std::move(plan), options);
-  } catch (const input_error& problem) {
-    throw input_error(std::string("cannot load the campaign: ") + problem.what());
-  }
+  return detail::load_from(in, detail::save_signature, "the campaign", [&](std::string_view body) {
+    return detail::from_bytes(body, std::move(plan), options);
+  });
 }
 
 /// Loads from a file, which must hold nothing else.
 template <strategy_like S>
 [[nodiscard]] campaign<S> load(const std::filesystem::path& file, S plan, const load_options& options = {}) {
-  try {
-    std::ifstream in(file, std::ios::binary);
-    if (!in) throw input_error(std::generic_category().message(errno));
-    const std::string body = detail::unsealed(in);
-    detail::require(in.peek() == std::ifstream::traits_type::eof(),
-                    "it was altered: there are bytes past its end");
+  return detail::load_file(file, detail::save_signature, [&](std::string_view body) {
     return detail::from_bytes(body, std::move(plan), options);
-  } catch (const input_error& problem) {
-    throw input_error("cannot load " + file.string() + ": " + problem.what());
-  }
+  });
+}
+
+/// Writes the model that `fit` returned to a binary stream.
+template <class M>
+void save(const matrix_model<M>& fitted, std::ostream& out) {
+  detail::write_stream(detail::saved_bytes(fitted), out, "cannot save the model");
+}
+
+/// Saves it to a file, as safely as a campaign.
+template <class M>
+void save(const matrix_model<M>& fitted, const std::filesystem::path& file) {
+  detail::replace_file(detail::saved_bytes(fitted), file);
+}
+
+/// Reads one saved model of type `Model`, such as `fit_result<forest>`, from a binary stream. Throws
+/// `input_error` if it has another type, or as `load` does.
+template <class Model>
+[[nodiscard]] auto load_model(std::istream& in) {
+  return detail::load_from(in, detail::model_signature, "the model",
+                           detail::model_from_bytes<std::remove_const_t<Model>>);
+}
+
+/// Loads it from a file, which must hold nothing else.
+template <class Model>
+[[nodiscard]] auto load_model(const std::filesystem::path& file) {
+  return detail::load_file(file, detail::model_signature,
+                           detail::model_from_bytes<std::remove_const_t<Model>>);
 }
 
 }  // namespace atl

@@ -126,6 +126,17 @@ auto prepare(const M& fitted, const scan_plan& plan) {
   }
 }
 
+/// Whether a model reads the levels that it was fitted on when it predicts others, or tells levels apart by
+/// their index: its `needs_training_rows()`, or true if it does not say. If not, `fit` keeps no copy of them.
+template <class M>
+bool needs_training_rows(const M& fitted) {
+  if constexpr (requires { fitted.needs_training_rows(); }) {
+    return fitted.needs_training_rows();
+  } else {
+    return true;
+  }
+}
+
 /// About how many nanoseconds a model takes per reaction: its `cost(with_sd)`, or 100 if it does not say.
 /// It decides which spaces are too large to scan, so it is a formula, never a measurement.
 template <model M>

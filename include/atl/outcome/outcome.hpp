@@ -10,6 +10,7 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace atl {
 
@@ -33,6 +34,8 @@ struct outcome {
   std::optional<double> hit{};   ///< A result at least as good as this is a hit.
   bool strict = true;            ///< Whether a result far outside `range` is an error.
   presumptions presumed{};       ///< Set by `propose`.
+  /// If not empty, each result is the position of one of these names, and the learner is a `classifier`.
+  std::vector<std::string> classes{};
 
   [[nodiscard]] bool is_log() const { return log.value_or(false); }        ///< Whether `log` is set.
   [[nodiscard]] bool is_binary() const { return binary.value_or(false); }  ///< Whether `binary` is set.
@@ -93,11 +96,23 @@ struct outcome {
             "a 0/1 outcome cannot have another range");
     require(std::isfinite(hit.value_or(0)), "hit must be finite");
     require(!is_log() || hit.value_or(1) > 0, "a log scale needs a hit above 0");
+    if (classes.empty()) return;
+    require(classes.size() >= 2, "there must be at least two classes");
+    require(!minimize && !is_log() && !is_binary() && !hit && range == outcome_range{},
+            "classes have no direction, range, scale or hit");
+    for (const std::string& each : classes) {
+      require(!each.empty(), "each class needs a name");
+      if (std::ranges::count(classes, each) > 1)
+        throw input_error(name + ": the class '" + each + "' stands twice");
+    }
   }
 
   /// Why `value` cannot be a result, or nothing if it can.
   [[nodiscard]] std::optional<std::string> objection(double value) const {
     const auto subject = [&] { return "the " + name + " " + spelt(value); };
+    if (!classes.empty() &&
+        !(value >= 0 && value < static_cast<double>(classes.size()) && value == std::trunc(value)))
+      return subject() + " is not the position of one of its " + std::to_string(classes.size()) + " classes";
     if (is_binary() && value != 0 && value != 1) return subject() + " is neither 0 nor 1";
     if (is_log() && !(value > 0)) return subject() + " is not above 0, as its log scale needs";
     if (strict && !bounds().range.is_near(learnt(value)))

@@ -38,6 +38,7 @@ inline bool spans_decades(std::vector<double> values, bool minimize) {
 /// | A limit at 0 | No result crosses 0, and three or more pile up at it or crowd against it |
 /// | A log scale | Eight or more results are all above 0, and span 2 decades if minimised or else 4 |
 inline outcome propose(outcome declared, const observations& results) {
+  if (!declared.classes.empty()) return declared;
   std::vector<double> own;
   own.reserve(results.size());
   for (const result& each : results.results()) {

@@ -34,6 +34,13 @@ class ensemble_model {
     for (std::size_t i = 0; i < members_.size(); ++i) members_[i].append(other.members_[i]);
   }
 
+  /// Whether any member does. It is declared only if they say, as `fit` trusts a model that does.
+  [[nodiscard]] bool needs_training_rows() const
+    requires requires(const Member& member) { member.needs_training_rows(); }
+  {
+    return std::ranges::any_of(members_, [](const Member& each) { return each.needs_training_rows(); });
+  }
+
   /// About the nanoseconds per reaction.
   [[nodiscard]] double cost(bool /*with_sd*/) const {
     return static_cast<double>(members_.size()) * cost_of(members_[0], false);

@@ -12,7 +12,7 @@
 
 namespace atl::detail {
 
-inline constexpr std::string_view save_signature = "atl campaign";
+inline constexpr std::string_view save_signature = "atl campaign", model_signature = "atl fitmodel";
 inline constexpr std::uint32_t save_version = 1;
 
 inline std::uint32_t checksum(std::string_view bytes) {
@@ -21,8 +21,8 @@ inline std::uint32_t checksum(std::string_view bytes) {
   return crc.checksum();
 }
 
-inline std::string sealed(std::string_view body) {
-  archive_writer out{std::string(save_signature)};
+inline std::string sealed(std::string_view body, std::string_view kind = save_signature) {
+  archive_writer out{std::string(kind)};
   out.put(save_version);
   out.put(body.size());
   out.put(checksum(body));
@@ -41,10 +41,11 @@ inline std::string read_up_to(std::istream& in, std::size_t count) {
   return bytes;
 }
 
-inline std::string unsealed(std::istream& in) {
-  const std::string signature = read_up_to(in, save_signature.size());
+inline std::string unsealed(std::istream& in, std::string_view kind = save_signature) {
+  const std::string signature = read_up_to(in, kind.size());
   require(!signature.empty(), "it is empty or unreadable");
-  require(save_signature.starts_with(signature), "it is not a saved campaign");
+  require(kind.starts_with(signature),
+          kind == save_signature ? "it is not a saved campaign" : "it is not a saved model");
   const std::string header = read_up_to(in, 16);
   require(header.size() == 16, "it is truncated");
   archive_reader fields(header);

@@ -33,6 +33,8 @@ class basic_mlp_model {
 
   [[nodiscard]] const basic_mlp_state<Scalar>& state() const { return state_; }  ///< All that it knows.
 
+  static constexpr bool needs_training_rows() { return false; }  ///< Its weights are all that it reads.
+
   /// About the nanoseconds per reaction, with `masks` thinned networks if the sd is wanted.
   [[nodiscard]] double cost(bool with_sd, std::size_t masks = 0) const {
     constexpr double per_weight = 0.025;

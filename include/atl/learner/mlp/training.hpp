@@ -29,6 +29,14 @@ struct row_split {
     for (const std::size_t row : order)
       (hashes[row] < first_trained ? held_out : training).push_back(static_cast<std::uint32_t>(row));
   }
+
+  // Trains on all rows of an outcome that only rows held out have, as those of a rare class may be.
+  void train_on(double outcome, const observations& data) {
+    const auto has_it = [&](std::uint32_t row) { return data[row].outcome == outcome; };
+    if (std::ranges::any_of(training, has_it)) return;
+    std::ranges::copy_if(held_out, std::back_inserter(training), has_it);
+    std::erase_if(held_out, has_it);
+  }
 };
 
 // One fit. What is judged on the rows held out, and kept, is a running average of the weights, which is free
@@ -51,6 +59,9 @@ class training {
         average_(weights_),
         optimiser_(weights_, options.learning_rate, options.weight_decay) {
     gradient_.back().setZero();
+    if (const outcome_bounds bounds = data.bounds(); bounds.binary) {
+      for (const double outcome : {bounds.range.low, bounds.range.high}) rows_.train_on(outcome, data);
+    }
   }
 
   basic_mlp_state<Scalar> run() && {
