@@ -18,7 +18,8 @@ endif()
 
 atl_add_example(quickstart)
 set(small_examples
-  guide controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update)
+  guide controller cost_aware eigen_matrix own_acquisition own_batch own_learner own_uncertainty own_update
+  fit_matrix matrix_guide own_candidates row_loop)
 if(CMAKE_UNITY_BUILD)
   # As one program, which runs the example that its argument names, they compile the library once.
   foreach(name IN LISTS small_examples)

@@ -13,10 +13,10 @@ endfunction()
 
 add_subdirectory(neural)
 
-atl_add_test(core campaign_test.cpp forest_test.cpp misuse_test.cpp plate_test.cpp search_test.cpp)
+atl_add_test(core acquisition_test.cpp campaign_test.cpp forest_test.cpp misuse_test.cpp plate_test.cpp search_test.cpp)
 target_include_directories(test-core PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
-atl_add_test(process outcome_test.cpp process_kernel_test.cpp ready_test.cpp)
+atl_add_test(process matrix_process_test.cpp outcome_test.cpp process_kernel_test.cpp ready_test.cpp)
 target_include_directories(test-process PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
 # The kernels again as users get them by default, with vectors of four lanes.

@@ -39,8 +39,9 @@ double similarity(const atl::factor& source, const atl::factor_kernel& kernel, a
   double second = 0;
   if (source.kind() == encoding::descriptors) {
     for (std::size_t c = 0; c < source.width(); ++c)
-      first += std::pow((source.values(a)[c] - source.values(b)[c]) * kernel.scales[c], 2);
-    return std::exp(-kernel.sharpness * first);
+      first += std::pow((source.values(a)[c] - source.values(b)[c]) * kernel.scale_of(c), 2);
+    const double r = std::sqrt(6 * kernel.sharpness * first);
+    return (1 - kernel.matern) * std::exp(-kernel.sharpness * first) + kernel.matern * (1 + r) * std::exp(-r);
   }
   if (source.kind() == encoding::one_hot) return 0;
   const auto x = source.bits({&a, 1});
@@ -124,7 +125,12 @@ std::pair<double, double> moments(double mean, double variance, auto f, auto hol
 
 TEST_CASE("the process's kernel follows its formula, from tables or not", "[process]") {
   const auto where = plain::mixed_space(GENERATE(9U, 700U));
-  const auto kernel = atl::gaussian_process().fit(where, plain::results(where, 160, 1), {}).state()->kernel;
+  const bool per_column = GENERATE(false, true);
+  auto kernel = atl::gaussian_process({.per_column = per_column})
+                    .fit(where, plain::results(where, 160, 1), {})
+                    .state()
+                    ->kernel;
+  if (per_column) kernel.factors[1].matern = 0.3;
   REQUIRE(kernel.factors[2].traits.size() == (where[2].size() == 9 ? 9 : 0));
   const auto references = atl::pool(where).sample(400, 3);
   const auto rows = atl::pool(where).sample(30, 2);
@@ -163,7 +169,10 @@ TEST_CASE("the process's predictions and covariance are the textbook's", "[proce
 TEST_CASE("the gradient of the evidence matches finite differences", "[process]") {
   const auto where = plain::mixed_space();
   const auto data = plain::results(where, 90, 6);
-  atl::process_state state = *atl::gaussian_process({.iterations = 3}).fit(where, data, {}).state();
+  const bool per_column = GENERATE(false, true);
+  atl::process_state state =
+      *atl::gaussian_process({.iterations = 3, .per_column = per_column}).fit(where, data, {}).state();
+  if (per_column) state.kernel.factors[1].matern = 0.3;
   atl::detail::latent_data<float> latent{
       data.reactions(), {}, Eigen::MatrixXf::Constant(1, 90, state.trends[0])};
   for (const auto& each : data.results())
@@ -172,9 +181,16 @@ TEST_CASE("the gradient of the evidence matches finite differences", "[process]"
   atl::detail::evidence<float> fit(where, state.kernel, latent, run);
   fit.solve(state.kernel);
   auto gradient = fit.gradient(state.kernel);
-  const auto slopes = atl::detail::parameters_of(gradient, 1);
-  const auto parameters = atl::detail::parameters_of(state.kernel, 1);
-  REQUIRE(parameters.size() == 3 + 3 * 4 + (3 + 6 + 9) * 4);
+  auto slopes = atl::detail::parameters_of(gradient, 1);
+  auto parameters = atl::detail::parameters_of(state.kernel, 1);
+  REQUIRE(parameters.size() == 3 + 3 * 4 + (3 + 6 + 9) * 4 + (per_column ? 5 : 0));
+  if (per_column) {
+    slopes.push_back({&gradient.factors[1].matern, atl::detail::parameter::scale::logit, 1});
+    parameters.push_back({&state.kernel.factors[1].matern, atl::detail::parameter::scale::logit, 1});
+  }
+  CHECK(fit.log_likelihood() ==
+        Approx(plain::posterior(where, state, data, data.reactions().view().slice(0, 1)).log_evidence)
+            .margin(0.01));
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const double point = parameters[i].get();
     const auto at = [&](double change) {

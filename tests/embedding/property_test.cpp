@@ -172,3 +172,7 @@ TEST_CASE("random steps through the strategy for each goal", "[property]") {
   walk_randomly(atl::ready::best(), 8);
   walk_randomly(atl::ready::map(), 8);
 }
+
+TEST_CASE("random steps through the strategy for classes", "[property]") {
+  walk_randomly(atl::ready::classes(), 4);  // each distinct yield is a class
+}

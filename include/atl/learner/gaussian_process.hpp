@@ -18,6 +18,8 @@ namespace atl {
 /// kernel matrix K of the results and their noise variances N. A result at an end of the outcome's range
 /// counts as "this or beyond", and 0/1 outcomes get a probit model; see `outcome_link`. The last solve is in
 /// `Real`, and the model is kept and scanned as `Stored`.
+///
+/// On a matrix it learns a length scale per column, the smoothness, and noise down to 0, all in `double`.
 template <class Real = double, class Stored = float>
 class basic_gaussian_process {
  public:
@@ -34,6 +36,8 @@ class basic_gaussian_process {
                     "gaussian_process: basis_rows must be from 2 to exact_rows");
     detail::require(options.caution >= 0 && options.caution <= 1e4,
                     "gaussian_process: caution must be from 0 to 10,000");
+    detail::require(options.noise.value_or(0) >= 0 && options.noise.value_or(0) <= 1e30,
+                    "gaussian_process: noise must be from 0 to 1e30");
   }
 
   [[nodiscard]] const process_options& options() const { return options_; }  ///< The settings.
@@ -52,8 +56,21 @@ class basic_gaussian_process {
                                           const fit_context& context) const {
     detail::require(!data.empty() || !guides_.empty(), "gaussian_process: there are no results to fit");
     where.check(data.reactions());
-    return process_model<Stored>(
-        detail::process_fit<Real, Stored>(options_, where, context).run(data, guides_));
+    const bool precise = guides_.empty()
+                             ? !std::is_same_v<Stored, double> && detail::by_columns(where, options_)
+                             : guides_.front().source->precise != nullptr;
+    std::vector<process_guide<double>> precise_guides;
+    for (const auto& guide : guides_) {
+      detail::require((guide.source->precise != nullptr) == precise,
+                      "gaussian_process: the guides must be fitted with the same per_column");
+      precise_guides.push_back({.source = guide.source->precise, .prior = guide.prior});
+    }
+    if (!precise)
+      return process_model<Stored>(
+          detail::process_fit<Real, Stored>(options_, where, context).run(data, guides_));
+    const auto state = std::make_shared<const basic_process_state<double>>(
+        detail::process_fit<double, double>(options_, where, context).run(data, std::move(precise_guides)));
+    return process_model<Stored>({.kernel = state->kernel, .link = state->link, .precise = state});
   }
 
   /// The constructor's arguments, for `save`.

@@ -21,7 +21,8 @@ using dense_vector = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 template <class Array>
 auto decay(const Array& distances, double rate) {
   using scalar = typename Array::Scalar;
-  return (distances * static_cast<scalar>(-rate)).max(scalar(-20)).exp();
+  constexpr scalar least_exponent = sizeof(scalar) > sizeof(float) ? -60 : -20;
+  return (distances * static_cast<scalar>(-rate)).max(least_exponent).exp();
 }
 template <class Array>
 auto fourth_power(const Array& values) {
@@ -51,7 +52,8 @@ struct cholesky {
 
   // Rounding can leave a kernel matrix just short of positive definite; then its diagonal is raised.
   cholesky(const dense<Real>& matrix, const execution& run) : lower(matrix) {
-    for (Real jitter = Real(1e-6); !factorize(run); jitter *= 10) {
+    constexpr auto least_jitter = static_cast<Real>(sizeof(Real) > sizeof(float) ? 1e-12 : 1e-6);
+    for (Real jitter = least_jitter; !factorize(run); jitter *= 10) {
       require(jitter < 10, "gaussian_process: the kernel matrix is not positive definite");
       lower = matrix;
       lower.diagonal() = matrix.diagonal().array() * (1 + jitter) + jitter;

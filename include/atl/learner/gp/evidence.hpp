@@ -3,6 +3,7 @@
 #include <atl/learner/gp/kernel_columns.hpp>
 #include <atl/learner/gp/latent_data.hpp>
 #include <atl/random.hpp>
+#include <atl/space/moments.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -20,20 +21,30 @@ class evidence {
     for (std::size_t f = 0; f < where.width(); ++f) {
       table& each = tables_.emplace_back(table{distinct_levels(data.rows, f)});
       const auto& levels = each.used.levels;
+      each.one_per_row = std::ssize(levels) == size_ && std::ranges::is_sorted(each.used.of_row);
+      if (!kernel.factors[f].relevance.empty()) {
+        each.points = centred_points(where[f], kernel.factors[f].scales, levels);
+        continue;
+      }
       each.closeness.resize(std::ssize(levels), std::ssize(levels));
-      level_comparer<Real>(where[f], kernel.factors[f].scales, levels)
+      level_comparer<Real>(where[f], kernel.factors[f], levels)
           .compare(levels, [&](std::size_t i, const auto& values) {
             each.closeness.col(static_cast<Eigen::Index>(i)) = values;
           });
     }
   }
 
-  // Solves for `kernel`, and moves the stand-ins of one-sided results a step towards it.
+  [[nodiscard]] bool one_sided() const { return data_.one_sided(); }
+
   void solve(const process_kernel& kernel) {
     product_.setOnes(size_, size_);
     for (std::size_t f = 0; f < tables_.size(); ++f) {
       table& each = tables_[f];
       tabulate(kernel.factors[f], where_[f].kind(), each);
+      if (each.one_per_row) {
+        product_ *= each.values;
+        continue;
+      }
       by_level_.resize(size_, each.values.cols());
       for_each_cell(
           each, [&](Eigen::Index i, Eigen::Index a, Eigen::Index b) { by_level_(i, b) = each.values(a, b); });
@@ -51,7 +62,19 @@ class evidence {
       lower(rough_, j) *= column;
     }
     posterior_ = exact_posterior<Real>(product_ + rough_, kernel, data_, run_);
-    propagate(posterior_, data_);
+  }
+
+  // Moves the stand-ins of one-sided results a step towards the last `solve`.
+  void propagate() { detail::propagate(posterior_, data_); }
+
+  // The log marginal likelihood at the last `solve`, less a term that only `propagate` changes.
+  [[nodiscard]] double log_likelihood() const {
+    double value = 0;
+    for (Eigen::Index i = 0; i < size_; ++i) {
+      value += std::log(posterior_.whitening(i, i)) -
+               posterior_.weights[i] * data_.results[static_cast<std::size_t>(i)].value / 2;
+    }
+    return value;
   }
 
   // The gradient of the log marginal likelihood at the last `solve`, in the shape of the kernel, with each
@@ -104,7 +127,7 @@ class evidence {
       const Real centre = weights.sum();
       weights.array() /= averages[f].array();
       std::vector<level_traits> traits(where_[f].size());
-      level_comparer<Real>(where_[f], kernel.factors[f].scales, tables_[f].used.levels)
+      level_comparer<Real>(where_[f], kernel.factors[f], tables_[f].used.levels)
           .evaluate(kernel.factors[f], all_levels(where_[f]), [&](std::size_t i, const auto& values) {
             traits[i].effect = weights.dot(values.matrix()) - centre;
           });
@@ -119,7 +142,10 @@ class evidence {
   using array = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic>;
   struct table {
     distinct_levels used;
+    bool one_per_row = false;  // whether row i has level i of `used`, as in a matrix with no replicates
     array closeness{}, similarity{}, values{};
+    descriptor_similarity<array> curve{};
+    dense<Real> points{}, stretched{};  // if relevances are learned: a row per level, without and with them
 
     [[nodiscard]] Eigen::Index level_of(Eigen::Index row) const {
       return used.of_row[static_cast<std::size_t>(row)];
@@ -128,9 +154,38 @@ class evidence {
 
   auto lower(array& matrix, Eigen::Index column) const { return matrix.col(column).tail(size_ - column); }
 
+  // Centring keeps the rounding small when distances are taken from dot products.
+  static dense<Real> centred_points(const factor& source, std::span<const float> scales,
+                                    std::span<const level> levels) {
+    const descriptor_moments moments(source, levels);
+    dense<Real> points(std::ssize(levels), std::ssize(scales));
+    for (Eigen::Index i = 0; i < points.rows(); ++i) {
+      const auto values = source.values(levels[static_cast<std::size_t>(i)]);
+      for (std::size_t c = 0; c < values.size(); ++c)
+        points(i, static_cast<Eigen::Index>(c)) =
+            static_cast<Real>((values[c] - moments.means[c]) * scales[c]);
+    }
+    return points;
+  }
+
+  static void measure_distances(const std::vector<double>& relevance, table& each) {
+    each.stretched = each.points;
+    for (Eigen::Index c = 0; c < each.points.cols(); ++c)
+      each.stretched.col(c) *= static_cast<Real>(relevance[static_cast<std::size_t>(c)]);
+    each.closeness.resize(each.points.rows(), each.points.rows());
+    each.closeness.matrix().noalias() = each.stretched * each.stretched.transpose();
+    const dense_vector<Real> norms = each.closeness.matrix().diagonal();
+    for (Eigen::Index b = 0; b < norms.size(); ++b)
+      each.closeness.col(b) = (norms.array() + norms[b] - 2 * each.closeness.col(b)).max(0);
+  }
+
   static void tabulate(const factor_kernel& kernel, encoding kind, table& each) {
-    each.similarity = each.closeness;
-    if (kind == encoding::descriptors) each.similarity = decay(each.closeness, kernel.sharpness);
+    if (!kernel.relevance.empty()) measure_distances(kernel.relevance, each);
+    if (kind == encoding::descriptors) {
+      each.curve.compute(kernel, each.closeness, each.similarity);
+    } else {
+      each.similarity = each.closeness;
+    }
     each.values = static_cast<Real>(kernel.shared) +
                   static_cast<Real>((1 - kernel.shared) * kernel.smooth) * each.similarity;
     each.values.matrix().diagonal().setOnes();
@@ -140,15 +195,22 @@ class evidence {
       each.values.col(b) *= decay(points.distances(each.used.levels[static_cast<std::size_t>(b)]), 1);
   }
 
-  // `pull` is the slope by the log of the factors' product, for each pair of rows.
-  factor_kernel factor_slopes(std::size_t f, const factor_kernel& own, array& pull) {
-    const table& each = tables_[f];
+  // Sums the lower half of a matrix over pairs of rows into pairs of levels.
+  array sum_by_levels(const table& each, array& pull) {
+    if (each.one_per_row) return pull.matrix().template triangularView<Eigen::Lower>().toDenseMatrix();
     by_level_.setZero(size_, each.values.cols());
     for (Eigen::Index j = 0; j < size_; ++j)
       by_level_.col(each.level_of(j)).tail(size_ - j) += lower(pull, j);
     array sums = array::Zero(each.values.rows(), each.values.cols());
     for_each_cell(each,
                   [&](Eigen::Index i, Eigen::Index a, Eigen::Index b) { sums(a, b) += by_level_(i, b); });
+    return sums;
+  }
+
+  // `pull` is the slope by the log of the factors' product, for each pair of rows.
+  factor_kernel factor_slopes(std::size_t f, const factor_kernel& own, array& pull) {
+    const table& each = tables_[f];
+    array sums = sum_by_levels(each, pull);
     sums.matrix().diagonal().setZero();
 
     factor_kernel slopes{
@@ -172,9 +234,27 @@ class evidence {
     const double by_similarity = (sums * each.similarity).sum() * similar;
     slopes.shared = (sums.sum() * (1 - own.shared) - by_similarity) * own.shared;
     slopes.smooth = by_similarity * (1 - own.smooth);
-    if (where_[f].kind() == encoding::descriptors)
-      slopes.sharpness = -(sums * each.similarity * each.closeness).sum() * similar * own.sharpness;
+    if (where_[f].kind() != encoding::descriptors) return slopes;
+    slopes.matern = each.curve.by_share(sums) * similar;
+    each.curve.times_fall(each.similarity, sums);
+    slopes.sharpness = -(sums * each.closeness).sum() * similar * own.sharpness;
+    if (!own.relevance.empty())
+      slopes.relevance = column_sums(each.stretched, sums, -2 * similar * own.sharpness);
     return slopes;
+  }
+
+  // For each column x of `points`, `scale` times the sum of weights(a, b) (x[a] - x[b])^2.
+  static std::vector<double> column_sums(const dense<Real>& points, const array& weights, double scale) {
+    dense_vector<Real> totals = dense_vector<Real>::Zero(weights.rows());
+    for (Eigen::Index b = 0; b < weights.cols(); ++b) {
+      totals.array() += weights.col(b);
+      totals[b] += weights.col(b).sum();
+    }
+    const dense<Real> mixed = weights.matrix() * points;
+    std::vector<double> sums;
+    for (Eigen::Index c = 0; c < points.cols(); ++c)
+      sums.push_back(scale * points.col(c).dot(totals.cwiseProduct(points.col(c)) - 2 * mixed.col(c)));
+    return sums;
   }
 
   // Each row i, with its level a, against each level b.

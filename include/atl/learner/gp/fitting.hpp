@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/detail/sort.hpp>
+#include <atl/learner/gp/column_search.hpp>
 #include <atl/learner/gp/kernel_search.hpp>
 #include <atl/learner/gp/model.hpp>
 #include <atl/learner/gp/options.hpp>
@@ -25,7 +26,7 @@ class process_fit {
     state_.link = data.empty() ? guides.front().source->link : outcome_link::of(data);
     state_.guides = standardised(std::move(guides));
     state_.size = size_trend_of(where_);
-    state_.kernel = prior_kernel(where_, state_.link.binary);
+    state_.kernel = prior_kernel(where_, state_.link.binary, options_);
     state_.shape = shape_of(where_);
     if (data.empty()) return std::move(state_);
 
@@ -33,11 +34,14 @@ class process_fit {
     if (!state_.link.binary) set_caution(data, trait_levels);
     latent all = to_latent(data);
     latent tuning = all.select(sample_rows(all, std::min(options_.tuning_rows, options_.exact_rows), 0));
-    evidence<Stored> likelihood(where_, state_.kernel, tuning, run_);
+    const bool noise_is_set = options_.noise && !state_.link.binary;
+    if (noise_is_set) state_.kernel.noise = std::pow(*options_.noise / state_.link.scale, 2);
     const search_plan plan{.iterations = options_.iterations,
                            .prior_sd = state_.link.binary ? binary_prior_sd : 1,
-                           .with_traits = trait_levels > 0};
-    tune_kernel(likelihood, state_.kernel, plan, random_, run_);
+                           .with_traits = trait_levels > 0,
+                           .learns_noise = !noise_is_set,
+                           .learns_shape = options_.kernel == kernel_shape::automatic};
+    tune(tuning, plan, data.size());
     solve(all, tuning);
     for (std::size_t f = 0; f < where_.width(); ++f)
       state_.digests.push_back(basis_digest(state_.basis, where_, f));
@@ -50,6 +54,32 @@ class process_fit {
 
   // Expectation propagation settles in this many sweeps from nothing, or in fewer from a good start.
   static constexpr std::size_t sweeps_from_nothing = 6, sweeps_from_good_start = 2;
+
+  void tune(latent& data, const search_plan& plan, std::size_t rows) {
+    if constexpr (std::is_same_v<Stored, double>) {
+      if (by_columns(where_, options_) && !state_.link.binary) return tune_columns(data, plan, rows);
+    }
+    constexpr double least_set_noise = 1e-4;  // less is lost in the rounding of a kernel in `float`
+    if (!plan.learns_noise) state_.kernel.noise = std::max(state_.kernel.noise, least_set_noise);
+    evidence<Stored> likelihood(where_, state_.kernel, data, run_);
+    tune_kernel(likelihood, state_.kernel, plan, random_, run_);
+  }
+
+  // A step takes time with the cube of the results, so most steps are taken on a few of them.
+  void tune_columns(latent& data, const search_plan& plan, std::size_t rows) {
+    constexpr std::size_t few = 200, first_steps_per_iteration = 8, later_steps_per_iteration = 2;
+    column_search<Stored> search(state_.kernel, plan, rows);
+    const auto climb = [&](latent& part, std::size_t steps_per_iteration) {
+      evidence<Stored> likelihood(where_, state_.kernel, part, run_);
+      search.climb(likelihood, steps_per_iteration * plan.iterations, run_);
+    };
+    if (data.rows.size() > 2 * few) {
+      latent part = data.select(sample_rows(data, few, 0));
+      climb(part, first_steps_per_iteration);
+    }
+    climb(data, data.rows.size() > 2 * few ? later_steps_per_iteration : first_steps_per_iteration);
+    state_.kernel = search.kernel();
+  }
 
   void solve(latent& all, latent& tuning) {
     if (tuning.rows.size() == all.rows.size()) {

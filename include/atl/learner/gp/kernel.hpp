@@ -28,6 +28,16 @@ struct factor_kernel {
   /// What each descriptor is multiplied by, so that the squared distance between levels averages 2.
   std::vector<float> scales{};
   std::vector<level_traits> traits{};  ///< By level; empty if they were not learned.
+  /// The share of the descriptors' similarity that is Matern's (1 + r) exp(-r), with r^2 = 6 sharpness
+  /// distance^2, in place of the squared exponential.
+  double matern = 0;
+  /// What each of `scales` is multiplied by: near 0 for a column that does not matter. Empty if all are 1.
+  std::vector<double> relevance{};
+
+  /// What descriptor `column` is multiplied by in all.
+  [[nodiscard]] double scale_of(std::size_t column) const {
+    return scales[column] * (relevance.empty() ? 1 : relevance[column]);
+  }
 
   /// The traits of any level.
   [[nodiscard]] level_traits traits_of(level index) const {

@@ -24,7 +24,7 @@ class kernel_columns {
     for (std::size_t f = 0; f < where.width(); ++f) {
       distinct_levels used(references, f);
       part& each = parts_.emplace_back(
-          part{{where[f], kernel.factors[f].scales, std::move(used.levels)}, std::move(used.of_row)});
+          part{{where[f], kernel.factors[f], std::move(used.levels)}, std::move(used.of_row)});
       const std::size_t size = where[f].size();
       if (where.width() == 1 || size > expected_rows || size * references.size() > 1U << 22) continue;
       each.table.setOnes(std::ssize(references), static_cast<Eigen::Index>(size));

@@ -30,6 +30,8 @@ struct parameter {
 // The traits come last, since they are added midway.
 inline std::vector<parameter> parameters_of(process_kernel& kernel, double sd) {
   using enum parameter::scale;
+  constexpr double relevance_sd =
+      0.5;  // more finds the few useful columns sooner, but overfits many useful ones
   std::vector<parameter> all{
       {&kernel.signal, logarithm, sd}, {&kernel.rough, logarithm, sd}, {&kernel.noise, logarithm, sd}};
   for (factor_kernel& each : kernel.factors) {
@@ -37,6 +39,7 @@ inline std::vector<parameter> parameters_of(process_kernel& kernel, double sd) {
                            {&each.smooth, logit, 1.5 * sd},
                            {&each.sharpness, logarithm, sd},
                            {&each.contrast, logarithm, sd}});
+    for (double& column : each.relevance) all.push_back({&column, logarithm, relevance_sd});
   }
   for (factor_kernel& each : kernel.factors) {
     // The more the features explain, the less is left for positions.
@@ -53,6 +56,8 @@ struct search_plan {
   std::size_t iterations = 0;
   double prior_sd = 1;
   bool with_traits = false;
+  bool learns_noise = true;
+  bool learns_shape = false;  // only `column_search` can
 };
 
 // Climbs the marginal likelihood under priors centred on `kernel`. Resilient propagation needs no line
@@ -67,6 +72,7 @@ void tune_kernel(evidence<Real>& fit, process_kernel& kernel, const search_plan&
   std::vector<climber> climbers;
   for (std::size_t iteration = 0; iteration < plan.iterations; ++iteration) {
     fit.solve(kernel);
+    fit.propagate();
     process_kernel gradient = fit.gradient(kernel);
     const auto slopes = parameters_of(gradient, plan.prior_sd);
     const auto parameters = parameters_of(kernel, plan.prior_sd);
@@ -75,6 +81,7 @@ void tune_kernel(evidence<Real>& fit, process_kernel& kernel, const search_plan&
       const double point = each.get();
       if (i == climbers.size())
         climbers.push_back({each.on == parameter::scale::linear ? 0 : point, 0.35 * each.sd, 0});
+      if (each.value == &kernel.noise && !plan.learns_noise) continue;
       auto& [centre, step, previous] = climbers[i];
       // On this scale the slope is the way to the maximum if the prior alone curved the objective.
       const double slope = *slopes[i].value * each.sd * each.sd - (point - centre);

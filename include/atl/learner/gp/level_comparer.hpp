@@ -4,9 +4,9 @@
 #include <atl/detail/simd.hpp>
 #include <atl/learner/gp/dense.hpp>
 #include <atl/learner/gp/kernel.hpp>
+#include <atl/learner/gp/similarity.hpp>
 #include <atl/space/factor.hpp>
 #include <atl/space/level_tables.hpp>
-#include <atl/space/moments.hpp>
 
 #include <Eigen/Core>
 
@@ -17,17 +17,6 @@
 #include <vector>
 
 namespace atl::detail {
-
-// The prior `factor_kernel::scales`: standardised descriptors that share a mean squared distance of 2.
-inline std::vector<float> descriptor_scales(const factor& source) {
-  if (source.kind() != encoding::descriptors) return {};
-  const descriptor_moments moments(source, all_levels(source));
-  const auto varying = static_cast<double>(std::ssize(moments.sds) - std::ranges::count(moments.sds, 0.0));
-  std::vector<float> scales(source.width());
-  for (std::size_t c = 0; c < scales.size(); ++c)
-    scales[c] = static_cast<float>(moments.scale(c) / std::sqrt(std::max(varying, 1.0)));
-  return scales;
-}
 
 // Some levels as points, whose squared distances are what traits take off the log of the kernel.
 template <class Real>
@@ -61,12 +50,11 @@ class level_comparer {
  public:
   using array = Eigen::Array<Real, Eigen::Dynamic, 1>;
 
-  level_comparer(const factor& source, std::span<const float> scales, std::vector<level> references)
-      : source_(&source),
-        scales_(scales),
-        references_(std::move(references)),
-        size_(std::ssize(references_)) {
+  level_comparer(const factor& source, const factor_kernel& kernel, std::vector<level> references)
+      : source_(&source), references_(std::move(references)), size_(std::ssize(references_)) {
     if (source.kind() == encoding::descriptors) {
+      for (std::size_t c = 0; c < source.width(); ++c)
+        scales_.push_back(static_cast<Real>(kernel.scale_of(c)));
       values_.setZero((size_ + strip - 1) / strip * strip, static_cast<Eigen::Index>(source.width()));
       for (Eigen::Index i = 0; i < size_; ++i) {
         const auto values = source.values(references_[static_cast<std::size_t>(i)]);
@@ -108,8 +96,9 @@ class level_comparer {
   void evaluate(const factor_kernel& kernel, std::span<const level> levels, Use use) const {
     const auto similar = static_cast<Real>((1 - kernel.shared) * kernel.smooth);
     const trait_points<Real> points(kernel, references_);
+    descriptor_similarity<array> similarity;
     compare(levels, [&](std::size_t i, array& values) {
-      if (source_->kind() == encoding::descriptors) values = decay(values, kernel.sharpness);
+      if (source_->kind() == encoding::descriptors) similarity.compute(kernel, values, values);
       values =
           static_cast<Real>(kernel.shared) + (source_->kind() == encoding::one_hot ? 0 : similar) * values;
       if (!kernel.traits.empty()) values *= decay(points.distances(levels[i]), 1);
@@ -132,7 +121,7 @@ class level_comparer {
       part sums = part::Zero();
       for (std::size_t c = 0; c < values.size(); ++c) {
         const Eigen::Map<const part> column(&values_(first, static_cast<Eigen::Index>(c)));
-        if (scales_[c] != 0) sums += ((column - values[c]) * scales_[c]).square();
+        if (scales_[c] != 0) sums += ((column - static_cast<Real>(values[c])) * scales_[c]).square();
       }
       std::copy_n(sums.data(), std::min(strip, size_ - first), out.data() + first);
     }
@@ -167,7 +156,7 @@ class level_comparer {
   }
 
   const factor* source_;
-  std::span<const float> scales_;
+  std::vector<Real> scales_;
   std::vector<level> references_;  // ascending
   Eigen::Index size_;
   Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic> values_;

@@ -27,7 +27,8 @@ basis_posterior<Real> sparse_posterior(const space& where, const process_kernel&
     return values;
   };
   dense<Real> inner = to_basis(basis, 0, basis.rows.size()).template cast<Real>();
-  inner.diagonal().array() += static_cast<Real>(1e-3 * (kernel.signal + kernel.rough));
+  constexpr double jitter = sizeof(Stored) > sizeof(float) ? 1e-10 : 1e-3;  // covers the rounding of `Stored`
+  inner.diagonal().array() += static_cast<Real>(jitter * (kernel.signal + kernel.rough));
   const dense<Real> root = whitening_of(inner, run);
   const lower_strips<Stored> strips(root);
 

@@ -51,6 +51,9 @@ struct basic_process_state {
   std::vector<factor_shape> shape{};  ///< What it was fitted on.
   /// By factor, the `factor::digest` of the levels in the basis, whose features it reads from the space.
   std::vector<std::uint64_t> digests{};
+  /// If set, this is the model, and the rest holds only copies of its kernel and link. With next to no noise
+  /// the weights cancel in more digits than a `float` has.
+  std::shared_ptr<const basic_process_state<double>> precise{};
 
   /// The number of trends.
   [[nodiscard]] std::size_t trend_count() const { return 1 + guides.size() + (size.scale != 0 ? 1 : 0); }
