@@ -18,6 +18,7 @@ atl_add_bench(machine NATIVE_ONLY)
 
 atl_add_bench(forest)
 atl_add_bench(process)
+atl_add_bench(classes)
 atl_add_bench(library)
 if(ATL_BUILD_CLI)
   atl_add_bench(mlp)

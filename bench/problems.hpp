@@ -33,6 +33,11 @@ inline problem_maker screen(const std::vector<std::size_t>& sizes, atl::encoding
 }
 
 // Friedman's first test function, in which five columns matter.
+template <class Row>
+double friedman(const Row& x) {
+  return 10 * std::sin(std::numbers::pi * x[0] * x[1]) + 20 * std::pow(x[2] - 0.5, 2) + 10 * x[3] + 5 * x[4];
+}
+
 inline problem_maker matrix(Eigen::Index size, Eigen::Index columns, atl::level rows) {
   return [=] {
     atl::random_engine random(1);
@@ -40,8 +45,7 @@ inline problem_maker matrix(Eigen::Index size, Eigen::Index columns, atl::level 
         Eigen::MatrixXf::NullaryExpr(size, columns, [&] { return static_cast<float>(random.uniform()); });
     problem made{atl::matrix_space(x)};
     for (atl::level i = 0; i < rows + test_rows; ++i) {
-      const double y = 10 * std::sin(std::numbers::pi * x(i, 0) * x(i, 1)) + 20 * std::pow(x(i, 2) - 0.5, 2) +
-                       10 * x(i, 3) + 5 * x(i, 4) + 2 * random.uniform();
+      const double y = friedman(x.row(i)) + 2 * random.uniform();
       (i < rows ? made.train : made.test).add({&i, 1}, {y});
     }
     return made;
