@@ -242,6 +242,14 @@ TEST_CASE("a failed plate is set aside until it is accepted, and a sound one nev
   CHECK(predicted_mean(loop) < 0.8 * mean_yield(third));
 }
 
+TEST_CASE("two dead plates do not excuse each other", "[review]") {
+  const int other = GENERATE(3, 4);
+  const auto loop = four_plates([&](int number, std::vector<double>& outcomes) {
+    if (number == 2 || number == other) std::ranges::fill(outcomes, 0);
+  });
+  CHECK(loop.review().plates.size() == 2);
+}
+
 TEST_CASE("controls speak for or against their plate", "[review]") {
   const auto best = atl::best_conditions(four_plates(scaling_plate_3(1)), 1).front().levels;
   const auto weak_but_for = [](double rest, double control) {

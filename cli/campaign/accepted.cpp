@@ -38,10 +38,15 @@ std::string set_aside::text() const {
 
 set_aside_results::set_aside_results(const campaign_folder& folder, const review& found)
     : by_experiment(folder.experiments.size()) {
-  const auto line_for = [&](const std::string& name) {
+  std::string all_names;
+  const auto line_with = [&](const std::string& names) {
     std::string line = "accept = [";
     for (const auto& earlier : folder.config.accept) line += in_quotes(earlier.text) + ", ";
-    return line + in_quotes(name) + "]";
+    return line + names + "]";
+  };
+  const auto line_for = [&](const std::string& name) {
+    all_names += (all_names.empty() ? "" : ", ") + in_quotes(name);
+    return line_with(in_quotes(name));
   };
   const auto& outcome = folder.config.outcome.name;
   for (const auto& [batch, observed, expected, controls_fell] : found.plates) {
@@ -66,7 +71,8 @@ set_aside_results::set_aside_results(const campaign_folder& folder, const review
     if (doubted == found.wells.end()) continue;
     const auto why = doubted->counts_as ? fmt::format("is far past all others, so it counts as {} or beyond",
                                                       significant(*doubted->counts_as, 4))
-                                        : "is far outside what is possible, so it does not count";
+                                        : "is outside the range that atl presumes, so it does not count "
+                                          "(declare another under [[outcomes]] if need be)";
     auto& entry = entries.emplace_back(set_aside{
         .reason =
             fmt::format("Set aside: {}. Its {} of {} {}.",
@@ -75,11 +81,13 @@ set_aside_results::set_aside_results(const campaign_folder& folder, const review
         .line = line_for(accept_name(run))});
     if (run.where) std::tie(entry.plate, entry.at) = std::pair(run.where->plate, run.where->at);
   }
+  line_for_all = line_with(all_names);
 }
 
 notes set_aside_results::lines() const {
   notes all;
   for (const auto& each : entries) all.push_back(each.text());
+  if (entries.size() > 1) all.push_back("The file takes one such line. To accept them all: " + line_for_all);
   return all;
 }
 

@@ -34,8 +34,9 @@ struct set_aside_results {
 
   std::vector<set_aside> entries;
   std::vector<bool> by_experiment;
+  std::string line_for_all;
 
-  /// The text of each entry.
+  /// The text of each entry, and how to accept several.
   [[nodiscard]] notes lines() const;
 };
 

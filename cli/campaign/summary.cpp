@@ -150,18 +150,16 @@ campaign_summary summarize_campaign(const campaign_folder& folder, const campaig
 }
 
 std::string control_history::change() const {
-  const auto sorted = [&] {
-    std::vector<double> values;
-    for (const auto& entry : outcomes) values.push_back(entry.second);
-    std::ranges::sort(values);
-    return values;
-  }();
+  std::vector<double> sorted;
+  sorted.reserve(outcomes.size());
+  for (const auto& entry : outcomes) sorted.push_back(entry.second);
+  const bool steady = std::ranges::is_sorted(sorted) || std::ranges::is_sorted(sorted, std::greater());
+  std::ranges::sort(sorted);
   const double usual = sorted[sorted.size() / 2],
                drift = outcomes.rbegin()->second - outcomes.begin()->second;
   const auto [plate, farthest] = *std::ranges::max_element(
       outcomes, {}, [&](const auto& each) { return std::abs(each.second - usual); });
-  if (std::abs(farthest - usual) <= std::abs(drift))
-    return fmt::format("drift {}{}", drift < 0 ? "" : "+", significant(drift, 3));
+  if (steady) return fmt::format("drift {}{}", drift < 0 ? "" : "+", significant(drift, 3));
   return fmt::format("plate {} is {} {} the usual {}", plate, significant(std::abs(farthest - usual), 3),
                      farthest < usual ? "below" : "above", significant(usual, 4));
 }

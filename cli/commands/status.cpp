@@ -162,7 +162,11 @@ std::string best_text(const campaign_folder& folder, const campaign_summary& fou
     row.push_back(significant(each.observed.mean, 4) +
                   (each.runs > 1 ? " +- " + significant(each.observed.sd, 3) : ""));
     row.push_back(std::to_string(each.runs));
-    row.push_back(significant(each.predicted.mean, 4) + " +- " + significant(each.predicted.uncertainty, 3));
+    const auto [low, high] = found.outcome.interval(each.predicted, 1);
+    row.push_back(significant(each.predicted.mean, 4) +
+                  (found.outcome.is_log()
+                       ? fmt::format(" ({} to {})", significant(low, 2), significant(high, 2))
+                       : " +- " + significant(each.predicted.uncertainty, 3)));
   }
   const auto& per = folder.config.per;
   return fmt::format("\nBest conditions so far{}:\n{}", per ? ", for each " + folder.space[*per].name() : "",

@@ -210,7 +210,8 @@ class replay_page {
     std::array<double, bins> others{}, hits{};
     extent heights{0, 0};
     for (const result& each : loaded_.data.rows.results()) {
-      const auto bin = std::min(bins - 1, static_cast<std::size_t>(range_.share(each.outcome) * bins));
+      const auto bin =
+          std::min(bins - 1, static_cast<std::size_t>(std::max(range_.share(each.outcome), 0.0) * bins));
       ++(loaded_.data.outcome.reaches(each.outcome, random().hit) ? hits : others)[bin];
       heights.include(hits[bin] + others[bin]);
     }

@@ -25,7 +25,8 @@ struct extent {
   /// 0 for `low` and 1 for `high`; a half if they are equal.
   [[nodiscard]] double share(double value) const {
     if (!(low < high)) return 0.5;
-    return log ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+    return log ? std::log(std::max(value, 1e-300) / low) / std::log(high / low)
+               : (value - low) / (high - low);
   }
   /// The reverse of `share`.
   [[nodiscard]] double at(double part) const {

@@ -2,6 +2,7 @@
 
 #include <atl/ledger.hpp>
 #include <atl/model/predict.hpp>
+#include <atl/outcome/learnt.hpp>
 #include <atl/outcome/proposal.hpp>
 #include <atl/plate/planner.hpp>
 #include <atl/review.hpp>
@@ -65,7 +66,7 @@ class campaign {
     options_.minimize = options_.outcome.minimize = options.minimize || options.outcome.minimize;
     options_.outcome.validate();
     check_outcomes(results());
-    earlier_ = source_rows(records_.results).canonical();
+    earlier_ = plain_learnt(source_rows(records_.results));
   }
 
   [[nodiscard]] const atl::space& space() const { return records_.space; }  ///< The current space.
@@ -81,7 +82,10 @@ class campaign {
   /// The pool of a temporary campaign keeps its own copy of the space.
   [[nodiscard]] pool remaining() const&& { return pool(atl::space(space()), records_.history()); }
   /// The declared outcome, completed by `propose` from the results so far.
-  [[nodiscard]] atl::outcome outcome() const { return propose(options_.outcome, records_.results); }
+  [[nodiscard]] atl::outcome outcome() const {
+    const std::scoped_lock lock(state_->lock);
+    return locked_outcome();
+  }
 
   /// A hash of the records and the seed, whatever the order in which they were told. Of a streamed factor,
   /// only the size counts.
@@ -104,7 +108,7 @@ class campaign {
       each.source = records_.sources + 1;
     });
     record(numbered);
-    earlier_.append(numbered.canonical());
+    earlier_.append(plain_learnt(numbered));
     ++records_.sources;
   }
 
@@ -330,6 +334,7 @@ class campaign {
   // Copies of a campaign share this until one of them changes.
   struct fit_state {
     std::mutex lock;
+    std::optional<atl::outcome> measured;
     std::optional<atl::review> reviewed;
     std::optional<model_type> fitted;
     typename Strategy::cache_type cache;
@@ -348,10 +353,22 @@ class campaign {
     }
   }
 
-  // The caller of these two holds the lock.
+  [[nodiscard]] observations plain_learnt(observations earlier) const {
+    return on_learnt_scale({.minimize = options_.minimize}, std::move(earlier));
+  }
+
+  // The caller of the next three holds the lock.
+  const atl::outcome& locked_outcome() const {
+    if (!state_->measured) state_->measured = propose(options_.outcome, records_.results);
+    return *state_->measured;
+  }
+
   [[nodiscard]] model_type fit(observations known, const execution& run) const {
-    return strategy_.fit(space(), learnt_results(outcome(), std::move(known), earlier_), {options_.seed, run},
-                         state_->cache);
+    const atl::outcome& measured = locked_outcome();
+    if (measured.is_log()) known.append(source_rows(records_.results));
+    observations data = on_learnt_scale(measured, std::move(known));
+    if (!measured.is_log()) data.append(earlier_);
+    return strategy_.fit(space(), data, {options_.seed, run}, state_->cache);
   }
 
   const atl::review& locked_review(const execution& run) const {
@@ -361,7 +378,7 @@ class campaign {
     const auto foretell = [&](const observations& known, reaction_span rows) {
       return atl::predict(fit(known, run), space(), rows, run);
     };
-    return state_->reviewed.emplace(detail::review_results(results(), outcome(), foretell));
+    return state_->reviewed.emplace(detail::review_results(results(), locked_outcome(), foretell));
   }
 
   void outdate() {
@@ -403,7 +420,7 @@ class campaign {
   }
 
   ledger records_;
-  observations earlier_;  // the results of earlier screens, sorted once for all fits
+  observations earlier_;  // the results of earlier screens, as a fit on a plain scale gets them
   Strategy strategy_;
   campaign_options options_;
   std::shared_ptr<fit_state> state_ = std::make_shared<fit_state>();

@@ -7,11 +7,13 @@
 #include <atl/review/plates.hpp>
 #include <atl/review/wells.hpp>
 
+#include <utility>
+
 namespace atl::detail {
 
 // The review of one screen's results. It depends on their content alone.
-inline review review_results(const observations& results, const outcome& measured, foreteller foretell) {
-  review found{results.canonical()};
+inline review review_results(observations results, const outcome& measured, foreteller foretell) {
+  review found{std::move(results).canonical()};
   review_wells(found, measured, foretell);
   review_plates(found, measured, foretell);
   return found;

@@ -132,8 +132,11 @@ class observations {
   }
 
   /// The same results in an order that depends on their content alone: by source, batch and reaction.
-  [[nodiscard]] observations canonical() const {
-    return select(detail::sorted_order(size(), [&](std::size_t a, std::size_t b) {
+  [[nodiscard]] observations canonical() const& { return observations(*this).canonical(); }
+
+  /// A temporary that is in that order already is not copied.
+  [[nodiscard]] observations canonical() && {
+    const auto before = [&](std::size_t a, std::size_t b) {
       const result& x = results_[a];
       const result& y = results_[b];
       if (x.source != y.source) return x.source < y.source;
@@ -141,7 +144,11 @@ class observations {
       const auto [i, j] = std::ranges::mismatch(reactions_[a], reactions_[b]);
       if (i != reactions_[a].end()) return *i < *j;
       return std::tie(x.outcome, x.weight, x.side) < std::tie(y.outcome, y.weight, y.side);
-    }));
+    };
+    for (std::size_t row = 1; row < size(); ++row) {
+      if (before(row, row - 1)) return select(detail::sorted_order(size(), before));
+    }
+    return std::move(*this);
   }
 
   /// The positions of the results by reaction, and those of replicates from the lowest outcome up.

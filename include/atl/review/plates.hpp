@@ -17,8 +17,8 @@ namespace atl::detail {
 // A sound plate can disappoint on average, but it nearly always has a few wells as good as the model expects.
 // A failed one has none. Results are compared by their strength: how far they rise above a dead well.
 //
-// The shares were set on ten public screens, where they set aside 3 of 3,600 sound plates of 24; see
-// `bench/quality accidents`.
+// The shares were set on ten public screens, where they set aside about one sound plate in a thousand;
+// `bench/quality accidents` shows what they save.
 class plate_reviewer {
  public:
   // Fewer wells on the plate, or fewer results beside it, are too little to judge by.
@@ -46,20 +46,24 @@ class plate_reviewer {
       if (batch == unplanned || rows.size() < least_wells || results_.size() - rows.size() < least_others ||
           std::ranges::all_of(rows, accepted))
         continue;
-      double top = -HUGE_VAL;
-      for (const std::size_t row : rows) top = std::max(top, strength(results_[row]));
+      const double top = top_of(rows);
       const auto repeated = repeats.find(batch);
       const bool has_controls = repeated != repeats.end();
       const double controls = has_controls ? repeated->second.first / repeated->second.second : 0;
       const bool controls_fell = has_controls && controls < failed_share;
-      if (controls_fell || (top < failed_share * (best_ - dead_) && controls < sound_share))
-        suspects.push_back({batch, top, controls_fell});
+      const suspect plate{batch, top, controls_fell};
+      if (controls_fell || ((is_dead(plate) || top < least_usual_top(batch)) && controls < sound_share))
+        suspects.push_back(plate);
     }
     detail::stable_sort(suspects, {}, &suspect::top);
+    std::vector<batch_number> dead_plates;
+    for (const suspect& each : suspects) {
+      if (is_dead(each)) dead_plates.push_back(each.batch);
+    }
     suspects.resize(std::min(suspects.size(), most_suspects));
     std::vector<failed_plate> failed;
     for (const suspect& each : suspects) {
-      if (const auto verdict = examine(each)) failed.push_back(*verdict);
+      if (const auto verdict = examine(each, dead_plates)) failed.push_back(*verdict);
     }
     detail::stable_sort(failed, {}, &failed_plate::batch);
     return failed;
@@ -67,13 +71,33 @@ class plate_reviewer {
 
  private:
   // Of the strength that was to be expected. Half strength must fall below the first with room to spare.
-  static constexpr double failed_share = 0.65, sound_share = 0.8;
+  static constexpr double failed_share = 0.65, failed_first_share = 0.5, sound_share = 0.8;
 
   struct suspect {
     batch_number batch = 0;
     double top = 0;
     bool controls_fell = false;
   };
+
+  [[nodiscard]] double top_of(const std::vector<std::size_t>& rows) const {
+    double top = -HUGE_VAL;
+    for (const std::size_t row : rows) top = std::max(top, strength(results_[row]));
+    return top;
+  }
+
+  // Plates get better as the model learns, and worse as the good candidates run out, so a plate is measured
+  // against its neighbours. The first was picked blind, and gets more room.
+  [[nodiscard]] double least_usual_top(batch_number batch) const {
+    const auto plate = plates_.find(batch), next = std::next(plate);
+    const double after = next == plates_.end() ? 0 : top_of(next->second);
+    if (plate == plates_.begin()) return failed_first_share * after;
+    return failed_share * std::max(top_of(std::prev(plate)->second), after);
+  }
+
+  [[nodiscard]] bool is_dead(const suspect& plate) const {
+    constexpr double trace_share = 0.02;  // of the best strength
+    return plate.top <= trace_share * (best_ - dead_);
+  }
 
   [[nodiscard]] double strength(const result& each) const { return measured_.learnt(each.outcome) - dead_; }
 
@@ -99,12 +123,15 @@ class plate_reviewer {
     return sums;
   }
 
-  // The results of the plates nearest in number. Other suspects stay in: two plates that agree are chemistry.
-  [[nodiscard]] observations others_near(batch_number batch) const {
+  // The results of the plates nearest in number. Weak suspects stay in, since two plates that agree are
+  // chemistry. Dead ones do not: one dead stock easily spoils two plates.
+  [[nodiscard]] observations others_near(batch_number batch,
+                                         const std::vector<batch_number>& dead_plates) const {
     constexpr std::size_t enough = 384;  // for a fair model, and quick to fit
     std::vector<batch_number> others;
     for (const auto& entry : plates_) {
-      if (entry.first != batch) others.push_back(entry.first);
+      if (entry.first != batch && std::ranges::count(dead_plates, entry.first) == 0)
+        others.push_back(entry.first);
     }
     detail::stable_sort(others, {},
                         [&](batch_number other) { return other > batch ? other - batch : batch - other; });
@@ -134,17 +161,23 @@ class plate_reviewer {
     return plate.where([&](const result&) { return !is_new[row++]; });
   }
 
-  [[nodiscard]] std::optional<failed_plate> examine(const suspect& plate) const {
+  [[nodiscard]] std::optional<failed_plate> examine(const suspect& plate,
+                                                    const std::vector<batch_number>& dead_plates) const {
     // The shortfall must reach this many uncertainties of one well, since the wells' errors go together; on a
     // small plate, it must also reach this many standard errors.
     constexpr double least_shortfall = 1.15, least_standard_errors = 5.6;
-    const observations others = others_near(plate.batch), whole = results_.select(plates_.at(plate.batch));
+    // For a dead plate it is enough that this many wells were nearly sure to give something.
+    constexpr std::size_t least_safe_bets = 3;
+    const observations others = others_near(plate.batch, dead_plates),
+                       whole = results_.select(plates_.at(plate.batch));
     const observations wells = plate.controls_fell ? whole : without_new_levels(whole, others);
-    if (wells.size() < least_wells) return std::nullopt;
+    if (wells.size() < least_wells || others.size() < least_others) return std::nullopt;
     const auto predictions = foretell_(others, wells.reactions());
     const auto count = static_cast<double>(wells.size());
     double observed = 0, expected = 0, variance = 0, expected_top = -HUGE_VAL;
+    std::size_t safe_bets = 0;
     for (std::size_t row = 0; row < wells.size(); ++row) {
+      safe_bets += predictions[row].mean - dead_ > 2 * predictions[row].uncertainty ? 1U : 0U;
       observed += strength(wells[row]) / count;
       expected += (predictions[row].mean - dead_) / count;
       variance += std::pow(predictions[row].uncertainty, 2) / count;
@@ -152,10 +185,10 @@ class plate_reviewer {
     }
     const double shortfall =
         std::max(least_shortfall, least_standard_errors / std::sqrt(count)) * std::sqrt(variance);
-    const bool failed = plate.controls_fell
-                            ? observed < sound_share * expected
-                            : plate.top < failed_share * expected_top && observed < failed_share * expected &&
-                                  expected - observed > shortfall;
+    const bool weak = plate.top < failed_share * expected_top && observed < failed_share * expected &&
+                      expected - observed > shortfall;
+    const bool failed = plate.controls_fell ? observed < sound_share * expected
+                                            : weak || (is_dead(plate) && safe_bets >= least_safe_bets);
     if (!failed || !(expected > 0)) return std::nullopt;
     return failed_plate{plate.batch, measured_.told(dead_ + observed), measured_.told(dead_ + expected),
                         plate.controls_fell};

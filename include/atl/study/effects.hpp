@@ -82,7 +82,7 @@ std::vector<std::vector<level_effect>> reagent_effects(const campaign<Strategy>&
       candidates.sample(loop.space().width() == 1 ? 1 : options.backgrounds, loop.options().seed);
   const auto* fitted = loop.model(options.run);
   if (fitted == nullptr || backgrounds.empty()) return {};
-  const observations results = loop.results();
+  const observations& results = loop.review(options.run).trusted;
   const double sign = loop.options().outcome.sign();
   std::vector<std::vector<level_effect>> effects;
   for (std::size_t f = 0; f < loop.space().width(); ++f) {
