@@ -78,6 +78,49 @@ TEST_CASE("a plate tries the levels that no well has had") {
   for (std::size_t f = 0; f < 4; ++f) CHECK(wells_by_level(wells, f).size() == loop.space()[f].size());
 }
 
+TEST_CASE("a grid has one level to a row and one to a column") {
+  const auto seed = GENERATE(range(0U, 4U));
+  const std::size_t count = GENERATE(24U, 45U);
+  auto loop = forest_campaign({.seed = seed});
+  if (seed > 0) loop.tell(lab().sample(std::size_t{20} * seed, 5, seed));
+  loop.exclude({{{0, {0, 1, 2}}, {1, {seed}}}});
+  const atl::plate_limits limits{.max_levels = {{"factor0", 3}},
+                                 .grid = {{"factor0"}, {"factor1", "factor3"}}};
+  const auto wells = loop.preview(count, {.limits = limits});
+  REQUIRE(distinct_wells(wells) == count);
+  CHECK(limits.allow(loop.space(), wells));
+  const auto places = atl::arrange(loop.space(), wells, limits.grid, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    CHECK(loop.remaining().admits(wells[i]));
+    CHECK(places[i].row < 4);
+    CHECK(places[i].column < (count == 24 ? 6U : 12U));
+    for (std::size_t j = 0; j < i; ++j) {
+      if (places[i].row == places[j].row)
+        REQUIRE((wells[i][0] == wells[j][0] && places[i].column != places[j].column));
+      if (places[i].column == places[j].column)
+        REQUIRE((wells[i][1] == wells[j][1] && wells[i][3] == wells[j][3]));
+    }
+  }
+  CHECK_THROWS_WITH(atl::arrange(loop.space(), loop.remaining().sample(24, 1), limits.grid, 24),
+                    mentions("do not fit"));
+}
+
+TEST_CASE("a grid goes where the model points, and per shares its lines or its wells") {
+  auto loop = forest_campaign();
+  const auto tried = loop.remaining().sample(150, 1);
+  std::vector<double> outcomes;
+  for (const auto row : tried) outcomes.push_back(row[0] == 2 ? 90 : 0);
+  loop.tell(tried, outcomes);
+  const atl::plate_grid grid{{"factor0"}, {"factor3"}};
+  CHECK(wells_by_level(loop.preview(24, {.limits = {.grid = grid}}), 0).at(2) == 24);
+  for (const auto* per : {"factor1", "factor3"}) {
+    const auto shares =
+        wells_by_level(loop.preview(96, {.limits = {.per = per, .grid = grid}}), loop.space().index_of(per));
+    for (const auto& [value, count] : shares)
+      CHECK(count == 96 / loop.space()[loop.space().index_of(per)].size());
+  }
+}
+
 namespace {
 
 struct budget_meter {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atl/plate/grid.hpp>
 #include <atl/search/request.hpp>
 
 #include <algorithm>
@@ -16,6 +17,19 @@ struct plate_limits {
   std::map<std::string, std::size_t> max_levels{};
   /// A factor whose levels share the wells equally, so that the goal is pursued for each of them.
   std::optional<std::string> per{};
+  /// Factors with one level to a row or a column. `arrange` then gives the places of the wells. The plate is
+  /// short if no grid has a candidate for each well, and `per` shares whole rows or columns if it is one of
+  /// the factors.
+  plate_grid grid{};
+
+  /// Whether `wells` keep to `max_levels`.
+  [[nodiscard]] bool allow(const space& where, reaction_span wells) const {
+    return std::ranges::all_of(max_levels, [&](const auto& limit) {
+      auto levels = wells.column(where.index_of(limit.first));
+      detail::sort_unique(levels);
+      return levels.size() <= limit.second;
+    });
+  }
 };
 
 namespace detail {

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <atl/plate/grid_chooser.hpp>
 #include <atl/plate/limits.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
 #include <vector>
 
 namespace atl::detail {
@@ -22,6 +26,7 @@ struct plate_order {
 // It first drafts a plate that ignores `max_levels`. If the draft breaks a limit, its wells vote on the
 // levels to keep, and the plate is filled again from those levels alone. Filling gives one well to each
 // newcomer, a level that no well has tried, and shares the rest equally between the levels of `per`.
+// For a grid, a longer draft chooses the rows and columns, and each block is then filled from its own pool.
 class plate_planner {
  public:
   using picker = function_ref<selection(const pool&, std::size_t, reaction_span, double)>;
@@ -29,16 +34,17 @@ class plate_planner {
   plate_planner(const plate_order& order, picker pick) : order_(order), pick_(pick) {}
 
   selection plan(const pool& candidates) const {
-    if (order_.limits.max_levels.empty()) return fill(candidates);
+    if (order_.limits.max_levels.empty()) return lay(candidates);
     auto factors = limited_factors(candidates.space());
     selection draft = fill(candidates);
-    if (std::ranges::all_of(factors, [&](const auto& each) { return obeys(draft.reactions, each); }))
+    if (order_.limits.grid.empty() &&
+        std::ranges::all_of(factors, [&](const auto& each) { return obeys(draft.reactions, each); }))
       return draft;
     const auto weights = weigh(draft.reactions, candidates);
     for (auto& each : factors) rank_levels(each, candidates, draft.reactions, weights);
     reaction_list anchors(draft.reactions.view().slice(0, 16));
     anchors.append(candidates.sample(64, order_.seed));
-    return fill(within_limits(candidates, factors, draft.reactions.size(), anchors));
+    return lay(within_limits(candidates, factors, draft.reactions.size(), anchors));
   }
 
  private:
@@ -141,6 +147,83 @@ class plate_planner {
       add(plate, candidates.without(plate.reactions), order_.count - plate.reactions.size());
     }
     return plate;
+  }
+
+  selection lay(const pool& candidates) const {
+    return order_.limits.grid.empty() || order_.count == 0 ? fill(candidates) : fill_grid(candidates);
+  }
+
+  [[gnu::cold]] selection fill_grid(const pool& candidates) const {
+    const auto& grid = order_.limits.grid;
+    for (const auto& name : grid.rows) {
+      if (std::ranges::count(grid.columns, name) > 0)
+        throw input_error("'" + name + "' cannot be in both the rows and the columns");
+    }
+    // A grid cannot hold just the best wells, so the draft must rank the next best too. Its time grows with
+    // its square.
+    constexpr std::size_t depth = 8, long_draft = 768;
+    plate_order longer = order_;
+    longer.count =
+        candidates.count_up_to(std::min(depth * order_.count, std::max(long_draft, 2 * order_.count)));
+    selection owed;
+    seat_newcomers(owed, candidates);
+    const selection draft = plate_planner(longer, pick_).fill(candidates);
+    if (draft.reactions.empty()) return draft;
+    const auto per =
+        order_.limits.per ? std::optional(candidates.space().index_of(*order_.limits.per)) : std::nullopt;
+    grid_chooser chooser(candidates, grid, order_.count, draft.reactions,
+                         worths(draft.reactions, owed.reactions.size(), per));
+    if (per) {
+      const level_set& set = candidates.levels()[*per];
+      chooser.share(*per, [&set, past = uses_within(set, order_.history, *per)](level value) {
+        return past[set.position_of(value)];
+      });
+    }
+    selection plate{.proven = draft.proven};
+    for (const auto& block : chooser.blocks()) fill_block(plate, block, per);
+    return plate;
+  }
+
+  // The worth of each drafted well falls with its rank, which under `per` counts within its level. The first
+  // `owed` wells are those of newcomers.
+  [[nodiscard]] std::vector<double> worths(reaction_span draft, std::size_t owed,
+                                           std::optional<std::size_t> per) const {
+    // The worth falls by e over one plate's wells. A slower fall fills the grid with middling wells, and a
+    // faster one builds it around a few; both found fewer hits in the backtests of docs/public-screens.md.
+    const auto fall = static_cast<double>(order_.count);
+    constexpr double newcomer = 3;  // outweighs the best well, but not an empty one
+    std::map<level, double> ranks;
+    for (const auto well : draft) ranks[per ? well[*per] : 0] = 0;
+    std::vector<double> found;
+    for (const auto well : draft) {
+      const double rank = ranks[per ? well[*per] : 0]++ * static_cast<double>(ranks.size());
+      found.push_back(found.size() < owed ? newcomer : std::exp(-rank / fall));
+    }
+    return found;
+  }
+
+  // Wells go one at a time while a free factor has a newcomer to seat, or wells to share.
+  void fill_block(selection& plate, const grid_block& block, std::optional<std::size_t> per) const {
+    const std::size_t end = plate.reactions.size() + block.wells;
+    for (std::size_t before = end; before != plate.reactions.size() && plate.reactions.size() < end;) {
+      before = plate.reactions.size();
+      pool options = block.candidates.without(plate.reactions);
+      std::size_t count = end - before;
+      const auto narrow = [&](std::size_t f, const std::vector<level>& levels) {
+        if (levels.empty() || options.levels()[f].size() == 1) return;
+        pool fewer = options.restricted(f, levels);
+        if (fewer.count_up_to(1) == 0) return;
+        options = std::move(fewer);
+        count = 1;
+      };
+      if (per) narrow(*per, least_seated(plate.reactions, *per, block.candidates.levels()[*per]));
+      for (std::size_t f = 0; f < order_.newcomers.size(); ++f) {
+        auto waiting = order_.newcomers[f];
+        for (const auto well : plate.reactions) std::erase(waiting, well[f]);
+        narrow(f, waiting);
+      }
+      add(plate, options, count, static_cast<double>(count) / static_cast<double>(order_.count));
+    }
   }
 
   // A newcomer gets its own well if there is room, since two unknowns in one well are hard to tell apart.

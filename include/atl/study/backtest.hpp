@@ -7,6 +7,7 @@
 #include <cmath>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace atl {
@@ -25,6 +26,8 @@ struct backtest_options {
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
   std::size_t first_repeat = 0;  ///< Where the repeats start counting, for splitting them between machines.
   execution run{};               ///< Threads, progress and cancellation.
+  /// What each plate after round 0 can hold. Wells that a grid leaves empty count as run, and find nothing.
+  plate_limits limits{};
 };
 
 /// Where one replay stands after one round.
@@ -36,6 +39,7 @@ struct round_score {
   /// What `hits` would be if each round had brought its `forecast`. A round without one counts as it came.
   double expected_hits = 0;
   double expected_best = 0;  ///< The same for `best`.
+  std::size_t picks = 0;     ///< Rows run: fewer than the round's `experiments` if a grid left wells empty.
 };
 
 /// One pass of a strategy over a screen.
@@ -109,13 +113,15 @@ class replayer {
     played.picks.reserve(outline_.rounds.back().experiments);
     played.scores.reserve(outline_.rounds.size());
     round_score score{.best = -outcome_.sign() * HUGE_VAL};
-    for (const auto& [number, experiments] : outline_.rounds) {
-      const std::size_t count = experiments - played.picks.size();
+    for (std::size_t wells_used = 0; const auto& [number, experiments] : outline_.rounds) {
+      const std::size_t count = experiments - std::exchange(wells_used, experiments);
       const plate wells = number == 0 ? loop.reserve(loop.remaining().sample(count, random()))
-                                      : loop.ask(count, {.run = run});
-      require(wells.size() == count, "backtest: the strategy picked the wrong number of reactions");
+                                      : loop.ask(count, {.limits = options_.limits, .run = run});
+      require(wells.size() == count || !options_.limits.grid.empty(),
+              "backtest: the strategy picked the wrong number of reactions");
       for (const auto row : wells) played.picks.push_back(take(row, done, random));
-      const observations found = screen_.rows.select(std::span(played.picks).last(count));
+      const observations found = screen_.rows.select(std::span(played.picks).last(wells.size()));
+      score.picks = played.picks.size();
       const round_score before = score;
       for (const result& each : found.results()) {
         score.hits += outcome_.reaches(each.outcome, outline_.hit) ? 1 : 0;
