@@ -1,6 +1,9 @@
 #include <atl/ext/rdkit.hpp>
 
 #include <GraphMol/Fingerprints/MorganFingerprints.h>
+#include <GraphMol/SmilesParse/SmilesWrite.h>
+
+#include <atl/ext/features.hpp>
 
 #include "catch.hpp"
 
@@ -46,14 +49,47 @@ TEST_CASE("text that is only partly a SMILES is refused") {
   CHECK_THROWS_AS(fingerprints_of(strings{"C", text}), smiles_error);
 }
 
-TEST_CASE("levels with one fingerprint stay distinguishable") {
-  const strings smiles{"C[C@H](N)C(=O)O", "CCO", "C[C@@H](N)C(=O)O", "CC(N)C(=O)O"};
-  const auto amines = smiles_factor("amine", {"S", "ethanol", "R", "rac"}, smiles);
-  const auto bits = [&](level index) { return amines.bits(std::array{index}); };
-  CHECK(amines.width() == 1026);
-  CHECK(bits(0) != bits(2));
-  CHECK(bits(0) != bits(3));
-  CHECK(bits(2) != bits(3));
-  CHECK(std::ranges::equal(std::span<const std::uint64_t>(bits(2)).first(16),
-                           fingerprints_of(strings{smiles[0]})));
+TEST_CASE("stereoisomers, ions and reagents without a structure all differ") {
+  const strings smiles{"C[C@H](N)C(=O)O",
+                       "C[C@@H](N)C(=O)O",
+                       "CC(N)C(=O)O",
+                       "C/C=C/C",
+                       "C/C=C\\C",
+                       "[Cs+].[F-]",
+                       "[K+].[F-]",
+                       "[Na+].[OH-]",
+                       "O",
+                       "Cl[Zn]Cl",
+                       "Cl[Mg]Cl",
+                       "",
+                       ""};
+  CHECK(indistinct_levels(smiles_factor("additive", {}, smiles), smiles.size()).empty());
+  CHECK(indistinct_levels(smiles_factor("additive", {}, smiles, atom_pair{}), smiles.size()).empty());
+}
+
+TEST_CASE("a molecule has one fingerprint, however it is spelt and wherever it is listed") {
+  const strings smiles{"N[C@@H](C)C(=O)O",    "CCO",          "OC(=O)[C@@H](N)C",
+                       "[H][C@](C)(C(=O)O)N", "C[C@H]1CCCN1", "N1CCC[C@@H]1C"};
+  for (const std::size_t twin : {2U, 3U})
+    REQUIRE(RDKit::MolToSmiles(*parse_smiles(smiles[twin])) == RDKit::MolToSmiles(*parse_smiles(smiles[0])));
+  auto groups = indistinct_levels(smiles_factor("amine", {}, smiles), smiles.size());
+  std::ranges::sort(groups);
+  CHECK(groups == std::vector<std::vector<level>>{{0, 2, 3}, {4, 5}});
+}
+
+TEST_CASE("molecules of one shape share more bits than those of opposite hands, whatever R and S say") {
+  // L-serine is S and L-cysteine is R.
+  const auto packed = fingerprints_of(strings{"N[C@@H](CO)C(=O)O", "N[C@@H](CS)C(=O)O", "N[C@H](CS)C(=O)O"});
+  int same = 0, opposite = 0;
+  for (std::size_t i = 0, words = packed.size() / 3; i < words; ++i) {
+    same += std::popcount(packed[i] & packed[words + i]);
+    opposite += std::popcount(packed[i] & packed[2 * words + i]);
+  }
+  CHECK(same > 2 * opposite);
+}
+
+TEST_CASE("a metal complex may be drawn with plain bonds") {
+  const auto [plain, dative] = GENERATE(Catch::Generators::table<std::string, std::string>(
+      {{"C[N](C)(C)[Ni]Cl", "CN(C)(C)->[Ni]Cl"}, {"Cl[Pd](Cl)[n]1ccccc1", "Cl[Pd](Cl)<-n1ccccc1"}}));
+  CHECK(fingerprints_of(strings{plain}) == fingerprints_of(strings{dative}));
 }

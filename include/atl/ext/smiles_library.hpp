@@ -27,21 +27,21 @@ factor smiles_library(std::string name, const std::filesystem::path& source,
     std::ifstream in(source, std::ios::binary);
     in.exceptions(std::ios::badbit);
     for (std::size_t first = 0, done = 0; in; first += lines_at_once) {
-      const auto refuse = [&](std::size_t index, const std::string& text) {
+      const auto refuse = [&](std::size_t index, const std::string& text, const std::string& reason) {
         throw input_error(source.string() + ", line " + std::to_string(first + index + 1) + ": '" + text +
-                          "' is not a valid SMILES");
+                          "' is not a valid SMILES: " + reason);
       };
       std::vector<std::string> smiles;
       for (std::string line; smiles.size() < lines_at_once && std::getline(in, line);) {
         done += line.size() + 1;
         smiles.push_back(line.substr(0, line.find_first_of(" \t\r")));
-        if (smiles.back().empty()) refuse(smiles.size() - 1, line);
+        if (smiles.back().empty()) refuse(smiles.size() - 1, line, "the line must start with one");
       }
       try {
         const auto packed = fingerprints_of(smiles, kind, {.threads = run.threads, .stop = run.stop});
         out.append(std::span(packed));
       } catch (const smiles_error& error) {
-        refuse(error.index, smiles[error.index]);
+        refuse(error.index, smiles[error.index], error.faults.front().reason);
       }
       run.report("bytes of SMILES", std::min<std::size_t>(done, total), total);
     }
