@@ -79,6 +79,20 @@ void add_replay_options(CLI::App& command, replay_options& options) {
              "morgan (default) or atom-pair")
       ->type_name("KIND");
   command.add_option("--sheet", screen.sheet, "The sheet of a workbook")->type_name("NAME");
+  const auto define = [&screen](const std::vector<std::string>& pairs) {
+    for (const auto& pair : pairs) {
+      const auto sign = pair.rfind('=');
+      if (sign == pair.npos)
+        refuse("--read-as must be a word and its meaning, such as n.d.=0, not {}", in_quotes(pair));
+      define_word(screen.read_as, pair.substr(0, sign), pair.substr(sign + 1), "--read-as");
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--read-as", define,
+          "What a word among the outcomes means: a number, lost or skip; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("WORD=MEANING");
   command.add_flag("--minimize", screen.minimize, "Lower outcomes are better");
   add_whole(command, "--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max(),
             "The same seed gives the same result (default: 0)");
@@ -112,6 +126,14 @@ void add_backtest(CLI::App& app) {
   add_whole(command, "--rounds", given->rounds, 0, limits::rounds, "Rounds after round 0 (default: 7)");
   add_whole(command, "--repeats", given->repeats, 1, limits::repeats,
             "Replays to average over (default: 20)");
+  command.add_option("--rows", given->rows, "Factors with one level to each row of a plate")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B,..");
+  command.add_option("--columns", given->columns, "Factors with one level to each column of a plate")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B,..");
   command.add_flag("--forecast", given->forecasts, "Add what atl status would have expected of each round");
   add_path(command, "--trace", given->trace, "Write the rows picked to this CSV file");
   add_path(command, "--report", given->report, "Write the learning curves to this HTML file");
@@ -162,10 +184,15 @@ std::shared_ptr<folder_options> add_folder_options(CLI::App& command) {
 void add_suggest(CLI::App& app) {
   auto& command = *app.add_subcommand("suggest", "Write the campaign's next plate and print its path");
   const auto options = add_folder_options(command);
-  const auto batch = std::make_shared<std::size_t>();
-  add_whole(command, "--batch", *batch, 1, limits::wells, "The number of wells, controls included")
-      ->required();
-  command.callback([options, batch] { run_suggest(*options, *batch); });
+  const auto batch = std::make_shared<std::optional<std::size_t>>();
+  const auto confirm = std::make_shared<std::size_t>();
+  add_whole(command, "--batch", *batch, 1, limits::wells,
+            "The number of wells, controls and repeats included");
+  add_whole(command, "--confirm", *confirm, 1, limits::wells, "Repeat the best N reactions so far");
+  command.callback([options, batch, confirm] {
+    if (!*batch && *confirm == 0) refuse("--batch is required, unless --confirm is given; see --help");
+    run_suggest(*options, *batch, *confirm);
+  });
 }
 
 void add_predict(CLI::App& app) {

@@ -44,7 +44,7 @@ level known_level(const level_setting& given, const level_book& book) {
 
 observations read_source(const source_setting& given, const fs::path& folder, const settings& config,
                          std::span<level_book> books, notes& remarks) {
-  source_file source{.file = folder / given.file, .sheet = given.sheet, .outcome = given.outcome};
+  source_file source{.file = folder / given.file, .format = given.format, .outcome = given.outcome};
   for (const auto& [f, levels] : given.fixed) {
     const auto& [name, place] = levels.front();
     auto& book = books[f];
@@ -54,7 +54,7 @@ observations read_source(const source_setting& given, const fs::path& folder, co
     }
     source.fixed[f] = book.numeric() ? book.add(value_of(levels.front(), book)) : *book.find(name);
   }
-  return read_source(source, books, &config.read_as, remarks);
+  return read_source(source, books, config.read_as, remarks);
 }
 
 reaction_list read_candidates(const fs::path& file, std::span<level_book> books, notes& remarks) {
@@ -65,6 +65,7 @@ reaction_list read_candidates(const fs::path& file, std::span<level_book> books,
     known_before.push_back(book.size());
   }
   if (rows.rows() == 0) refuse("{}: the file lists no candidates", rows.origin());
+  rows.note_hidden(remarks);
   const row_reader reader(rows, books, std::nullopt, nullptr);
   reaction_list candidates;
   reaction levels(books.size());
@@ -157,7 +158,7 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   auto files = read_plate_files(folder / "plates", config, books, remarks);
   settle_scales(files.sheets, config.scale, config.outcome);
   check_outcomes(files.sheets, config.outcome);
-  auto experiments = reconcile(files.sheets, books);
+  auto experiments = reconcile(files.sheets, books, remarks);
   std::vector<double> outcomes;
   for (const auto& each : experiments)
     if (each.state == well_state::done) outcomes.push_back(each.outcome);
@@ -166,12 +167,14 @@ campaign_folder load_campaign(const fs::path& folder, const execution& run) {
   for (const auto& entry : config.scale.by_plate) files.last_plate = std::max(files.last_plate, entry.first);
 
   finished_factors finished(books, config.fingerprint, run);
+  remarks.insert(remarks.end(), finished.remarks.begin(), finished.remarks.end());
   for (auto& source : sources) source = renumber(source, finished);
   for (auto& each : controls) each.levels = finished.renumber(each.levels);
   for (auto& each : experiments) each.levels = finished.renumber(each.levels);
   const auto by_hand = std::ranges::find_if(experiments, [](const experiment& each) { return !each.where; });
-  std::ranges::sort(by_hand, experiments.end(), {},
-                    [](const experiment& each) { return std::tie(each.levels, each.state, each.outcome); });
+  std::ranges::sort(by_hand, experiments.end(), {}, [](const experiment& each) {
+    return std::tie(each.levels, each.state, each.outcome, each.side);
+  });
   auto built = space_of(config, candidates, books, finished);
   return {.path = folder,
           .config = std::move(config),

@@ -11,7 +11,7 @@
 
 namespace atl::cli {
 
-/// A reaction that has the same well on every plate.
+/// A reaction that has the same well on every plate that suits it.
 struct control {
   well at;
   reaction levels;

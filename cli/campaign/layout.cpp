@@ -1,6 +1,7 @@
 #include "campaign/layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atl/space/level_tables.hpp>
 #include <map>
 
@@ -42,6 +43,14 @@ std::string ranges_of(const std::vector<well>& wells) {
   return text;
 }
 
+std::string fact_of(const factor_details& details, level index, const std::string& heading) {
+  const auto& columns = details.fact_columns;
+  const auto column = static_cast<std::size_t>(
+      std::ranges::find(columns, fold_heading(heading), fold_heading) - columns.begin());
+  return index < details.facts.size() && column < details.facts[index].size() ? details.facts[index][column]
+                                                                              : "";
+}
+
 /// A ban of one factor's levels only keeps them out of the picks, which is how a blank control is set up.
 void check_can_run(const campaign_folder& campaign, const control& given) {
   const auto& where = campaign.space;
@@ -74,14 +83,26 @@ plate_shape shape_for(const campaign_folder& campaign, std::size_t wells) {
   return shape;
 }
 
-std::vector<planned_well> lay_out(const campaign_folder& campaign, plate_shape shape, reaction_span picks) {
+std::vector<planned_well> lay_out(std::span<const control> controls, std::span<const grid_place> places,
+                                  reaction_span picks) {
   std::vector<planned_well> plate;
-  plate.reserve(campaign.controls.size() + picks.size());
-  for (const auto& each : campaign.controls) plate.push_back({each.at, each.levels});
+  for (const auto& each : controls) plate.push_back({each.at, each.levels});
+  for (std::size_t i = 0; i < picks.size(); ++i)
+    if (const well at{places[i].row, places[i].column};
+        !std::ranges::binary_search(controls, at, {}, &control::at))
+      plate.push_back({at, {picks[i].begin(), picks[i].end()}});
+  std::ranges::sort(plate, {}, &planned_well::at);
+  return plate;
+}
+
+std::vector<planned_well> lay_out(std::span<const control> controls, plate_shape shape, reaction_span picks) {
+  std::vector<planned_well> plate;
+  plate.reserve(controls.size() + picks.size());
+  for (const auto& each : controls) plate.push_back({each.at, each.levels});
   std::size_t next = 0;
   const auto next_well = [&] { return well{next / shape.columns, next % shape.columns}; };
   for (auto& levels : in_pipetting_order(picks)) {
-    while (std::ranges::binary_search(campaign.controls, next_well(), {}, &control::at)) ++next;
+    while (std::ranges::binary_search(controls, next_well(), {}, &control::at)) ++next;
     plate.push_back({next_well(), std::move(levels)});
     ++next;
   }
@@ -99,14 +120,24 @@ void write_levels(csv_writer& out, const campaign_folder& campaign, reaction_vie
 
 std::string stock_list(const campaign_folder& campaign, const std::vector<planned_well>& plate) {
   csv_writer out;
-  out.text("factor").text("name").text("count").text("wells").end_row();
+  std::vector<std::string> headings;
+  for (const auto& each : campaign.details)
+    for (const auto& heading : each.fact_columns)
+      if (std::ranges::count(headings, fold_heading(heading), fold_heading) == 0) headings.push_back(heading);
+  const std::array<std::string, 4> own{"factor", "name", "count", "wells"};
+  for (const auto& heading : own) out.text(heading);
+  for (const auto& heading : headings)
+    out.text(std::ranges::count(own, fold_heading(heading)) > 0 ? heading + " (table)" : heading);
+  out.end_row();
   for (std::size_t f = 0; f < campaign.space.width(); ++f) {
     std::map<level, std::vector<well>> wells;
     for (const auto& each : plate) wells[each.levels[f]].push_back(each.at);
     for (const auto& [index, used_in] : wells) {
       out.text(campaign.space[f].name());
       write_level(out, campaign, f, index);
-      out.count(used_in.size()).text(ranges_of(used_in)).end_row();
+      out.count(used_in.size()).text(ranges_of(used_in));
+      for (const auto& heading : headings) out.text(fact_of(campaign.details[f], index, heading));
+      out.end_row();
     }
   }
   return out.take_file();

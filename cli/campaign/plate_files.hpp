@@ -26,6 +26,9 @@ struct stated_level {
   level named = 0;
   number value;
 
+  /// A number that `book` lacks becomes a level that is not offered.
+  level in(level_book& book) const { return book.numeric() ? book.add(value.value) : named; }
+
   [[nodiscard]] bool agrees_with(const stated_level& other) const {
     return named == other.named && value.agrees_with(other.value);
   }
@@ -43,12 +46,16 @@ struct plate_row {
 struct plate_sheet {
   std::string file_name;
   std::vector<plate_row> rows;
+  bool lacks_plate = false;  ///< Its rows have wells, but no plate until `settle_plates`.
 };
 
 struct plate_files {
   std::vector<plate_sheet> sheets;
   std::size_t last_plate = 0;  ///< The highest plate number in any row or file name.
 };
+
+/// What `atl suggest` calls the file of a plate.
+std::string plate_file_name(std::size_t number);
 
 /// Reads every table in `folder`, which need not exist yet.
 plate_files read_plate_files(const std::filesystem::path& folder, const settings& config,

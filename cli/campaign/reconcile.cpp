@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "campaign/hand_rows.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
@@ -10,10 +11,6 @@ namespace {
 
 std::string as_text(const stated_level& stated, const level_book& book) {
   return book.numeric() ? format_number(stated.value.value) : in_quotes(book.level_name(stated.named));
-}
-
-level level_of(const stated_level& stated, level_book& book) {
-  return book.numeric() ? book.add(stated.value.value) : stated.named;
 }
 
 /// The rows that speak of one well.
@@ -27,6 +24,7 @@ class well_rows {
     const auto result = merge_result();
     merged.state = result.state;
     merged.outcome = result.outcome.value;
+    merged.side = result.side;
     return merged;
   }
 
@@ -65,7 +63,7 @@ class well_rows {
         [&](const plate_row& row) { return row.levels[f] ? &row.levels[f]->value : nullptr; },
         [&](const plate_row& a, const plate_row& b) { return a.levels[f]->agrees_with(*b.levels[f]); },
         [&](const plate_row& row) { return as_text(*row.levels[f], books[f]); });
-    if (best) return level_of(*best->levels[f], books[f]);
+    if (best) return best->levels[f]->in(books[f]);
     const auto& first = *rows_.front().row;
     refuse(
         "{}: no row in any file gives the factor {} for {}; check the plate and the well, or add that column",
@@ -78,9 +76,7 @@ class well_rows {
         [](const plate_row& row) {
           return row.result.state != well_state::pending ? &row.result.outcome : nullptr;
         },
-        [](const plate_row& a, const plate_row& b) {
-          return a.result.state == b.result.state && a.result.outcome.agrees_with(b.result.outcome);
-        },
+        [](const plate_row& a, const plate_row& b) { return a.result.agrees_with(b.result); },
         [](const plate_row& row) { return row.result.text(); });
     return best ? best->result : reading{};
   }
@@ -88,112 +84,20 @@ class well_rows {
   std::vector<entry> rows_;
 };
 
-using by_value = std::multimap<double, number>;
-
-/// Removes and returns the outcome in `known` that `outcome` is a copy of.
-std::optional<number> take_match(by_value& known, const number& outcome, bool exactly) {
-  const auto above = known.lower_bound(outcome.value);
-  for (const auto near : {above == known.begin() ? known.end() : std::prev(above), above}) {
-    if (near == known.end()) continue;
-    const auto match = near->second;
-    if (exactly ? match.value != outcome.value : !match.agrees_with(outcome)) continue;
-    known.erase(near);
-    return match.step <= outcome.step ? match : outcome;
-  }
-  return std::nullopt;
-}
-
-/// Adds to `known` those of one sheet's outcomes that are not copies. Equal ones pair off before rounded
-/// ones.
-void unite(by_value& known, std::vector<number> outcomes) {
-  by_value united;
-  for (const bool exactly : {true, false}) {
-    std::erase_if(outcomes, [&](const number& outcome) {
-      const auto match = take_match(known, outcome, exactly);
-      if (match) united.emplace(match->value, *match);
-      return match.has_value();
-    });
-  }
-  for (const auto& outcome : outcomes) united.emplace(outcome.value, outcome);
-  known.merge(united);
-}
-
-std::size_t count_in(const std::vector<reading>& results, well_state state) {
-  return static_cast<std::size_t>(std::ranges::count(results, state, &reading::state));
-}
-
-/// What each sheet says about one reaction that was run by hand.
-class hand_rows {
- public:
-  void add(const reading& result, std::size_t sheet) { by_sheet_[sheet].push_back(result); }
-
-  void merge(const reaction& levels, std::vector<experiment>& experiments) const {
-    const auto before = experiments.size();
-    for (const auto& entry : united_outcomes())
-      experiments.push_back({.levels = levels, .state = well_state::done, .outcome = entry.first});
-    std::size_t lost = 0, skipped = 0, rows = 0;
-    for (const auto& [sheet, results] : by_sheet_) {
-      lost = std::max(lost, count_in(results, well_state::lost));
-      skipped = std::max(skipped, count_in(results, well_state::skipped));
-      rows = std::max(rows, results.size());
-    }
-    experiments.insert(experiments.end(), lost, {.levels = levels, .state = well_state::lost});
-    experiments.insert(experiments.end(), skipped, {.levels = levels, .state = well_state::skipped});
-    // A filled cell in one file beats a blank in another, so only the rows left over are pending.
-    if (experiments.size() < before + rows) experiments.resize(before + rows, {.levels = levels});
-  }
-
- private:
-  [[nodiscard]] by_value united_outcomes() const {
-    const auto key = [](const number& outcome) { return std::pair(outcome.value, outcome.step); };
-    std::vector<std::vector<number>> sheets;
-    for (const auto& [sheet, results] : by_sheet_) {
-      auto& outcomes = sheets.emplace_back();
-      for (const auto& result : results)
-        if (result.state == well_state::done) outcomes.push_back(result.outcome);
-      std::ranges::sort(outcomes, {}, key);
-    }
-    // By content, so that the names of the files do not matter.
-    std::ranges::sort(sheets, [&](const auto& a, const auto& b) {
-      return std::ranges::lexicographical_compare(a, b, {}, key, key);
-    });
-    by_value known;
-    for (auto& outcomes : sheets) unite(known, std::move(outcomes));
-    return known;
-  }
-
-  std::map<std::size_t, std::vector<reading>> by_sheet_;
-};
-
-reaction hand_reaction(const plate_row& row, std::span<level_book> books) {
-  reaction levels;
-  for (std::size_t f = 0; f < books.size(); ++f) {
-    if (!row.levels[f])
-      refuse("{}: the row has no plate and well, so it was run by hand and needs its {}", row.place,
-             books[f].name());
-    levels.push_back(level_of(*row.levels[f], books[f]));
-  }
-  return levels;
-}
-
 }  // namespace
 
-std::vector<experiment> reconcile(std::span<const plate_sheet> sheets, std::span<level_book> books) {
+std::vector<experiment> reconcile(std::span<const plate_sheet> sheets, std::span<level_book> books,
+                                  notes& remarks) {
   std::map<plate_well, well_rows> wells;
-  std::map<reaction, hand_rows> by_hand;
-  for (std::size_t sheet = 0; sheet < sheets.size(); ++sheet) {
-    for (const auto& row : sheets[sheet].rows) {
-      if (row.where) {
-        wells[*row.where].add(row, sheet);
-      } else {
-        by_hand[hand_reaction(row, books)].add(row.result, sheet);
-      }
-    }
-  }
+  for (std::size_t sheet = 0; sheet < sheets.size(); ++sheet)
+    for (const auto& row : sheets[sheet].rows)
+      if (row.where) wells[*row.where].add(row, sheet);
+  auto by_hand = hand_experiments(sheets, books, remarks);
   std::vector<experiment> experiments;
-  experiments.reserve(wells.size());
-  for (const auto& [where, rows] : wells) experiments.push_back(rows.merge(books));
-  for (const auto& [levels, rows] : by_hand) rows.merge(levels, experiments);
+  fault_list faults;
+  for (const auto& entry : wells) faults.attempt([&] { experiments.push_back(entry.second.merge(books)); });
+  faults.raise();
+  std::ranges::move(by_hand, std::back_inserter(experiments));
   return experiments;
 }
 

@@ -1,132 +1,29 @@
 #include "campaign/settings.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "campaign/settings_entry.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
 
 namespace atl::cli {
 namespace {
 
-using names = std::vector<std::string>;
+using toml_settings::contains;
+using toml_settings::entry;
+using toml_settings::names;
+using toml_settings::top_level_values;
 
 constexpr std::int64_t newest_format = 1;
 
-const names& top_level_values() {
-  static const names keys{"format", "outcome",    "goal",        "seed",    "minimize", "strategy", "beta",
-                          "hit",    "candidates", "fingerprint", "read_as", "scale",    "per",      "accept"};
-  return keys;
-}
-
-bool contains(const names& list, std::string_view name) {
-  return std::ranges::find(list, name) != list.end();
-}
-
-/// A value in campaign.toml, read as the type that its key needs.
-class entry {
- public:
-  entry(std::string key, const toml::node& node) : key_(std::move(key)), node_(&node) {}
-
-  [[nodiscard]] const std::string& key() const { return key_; }
-  [[nodiscard]] const toml::node& node() const { return *node_; }
-  [[nodiscard]] std::string place() const {
-    return fmt::format("{}, line {}", *node_->source().path, node_->source().begin.line);
-  }
-  [[noreturn]] void must_be(std::string_view what) const {
-    refuse("{}: {} must be {}", place(), in_quotes(key_), what);
-  }
-
-  [[nodiscard]] std::string text() const {
-    const auto cleaned = clean_text(node_->value_or(std::string_view{})).value_or("");
-    if (cleaned.empty() || cleaned.size() > limits::cell_bytes) must_be("some text in quotes");
-    return cleaned;
-  }
-
-  [[nodiscard]] double real() const {
-    const double value = node_->is_number() ? node_->value_or<double>(NAN) : NAN;
-    if (!(std::abs(value) <= limits::magnitude)) must_be("a finite number, without quotes");
-    return value;
-  }
-
-  [[nodiscard]] std::size_t whole(std::int64_t least) const {
-    if (!node_->is_integer() || node_->as_integer()->get() < least)
-      must_be(fmt::format("a whole number of at least {}, without quotes", least));
-    return static_cast<std::size_t>(node_->as_integer()->get());
-  }
-
-  [[nodiscard]] bool flag() const {
-    if (!node_->is_boolean()) must_be("true or false, without quotes");
-    return node_->as_boolean()->get();
-  }
-
-  /// The value that `named` finds for this text, which must be one of `choices`.
-  template <class Value>
-  [[nodiscard]] Value choice(std::optional<Value> (&named)(std::string_view),
-                             std::string_view choices) const {
-    const auto found = named(node_->value_or(std::string_view{}));
-    if (!found) must_be(choices);
-    return *found;
-  }
-
-  /// The items of a list, or else the value itself.
-  [[nodiscard]] std::vector<entry> items() const {
-    if (!node_->is_array()) return {*this};
-    std::vector<entry> found;
-    for (const auto& item : *node_->as_array()) found.emplace_back(key_, item);
-    return found;
-  }
-
-  /// The entries of a table, in the order of the file.
-  [[nodiscard]] std::vector<entry> members() const {
-    if (!node_->is_table()) must_be("a table of key = value pairs");
-    std::vector<entry> found;
-    for (const auto& [name, value] : *node_->as_table())
-      found.emplace_back(clean_text(name.str()).value_or(""), value);
-    std::ranges::sort(found, [](const entry& a, const entry& b) {
-      return a.node().source().begin < b.node().source().begin;
-    });
-    return found;
-  }
-
-  [[nodiscard]] std::optional<entry> find(const std::string& name) const {
-    const auto* const value = node_->as_table()->get(name);
-    return value ? std::optional(entry(name, *value)) : std::nullopt;
-  }
-
-  [[nodiscard]] entry require(const std::string& name) const {
-    if (const auto found = find(name)) return *found;
-    if (key_.empty()) refuse("{}: the key {} is missing", *node_->source().path, in_quotes(name));
-    refuse("{}: {} lacks the key {}", place(), in_quotes(key_), in_quotes(name));
-  }
-
-  /// Rejects this entry's key, which is none of `allowed`.
-  [[noreturn]] void refuse_key(const names& allowed) const {
-    if (contains(top_level_values(), key_)) refuse_misplaced();
-    refuse("{}: unknown key {}; did you mean {}? The keys here are {}", place(), in_quotes(key_),
-           in_quotes(nearest(key_, allowed)), list_of(allowed));
-  }
-
-  [[noreturn]] void refuse_misplaced() const {
-    refuse("{}: {} belongs at the top of the file; move it above the first [section]", place(),
-           in_quotes(key_));
-  }
-
-  void allow_only(const names& allowed) const {
-    for (const auto& member : members())
-      if (!contains(allowed, member.key()) || !find(member.key())) member.refuse_key(allowed);
-  }
-
- private:
-  std::string key_;
-  const toml::node* node_;
-};
-
 void read_factor_file(const entry& given, factor_setting& factor) {
-  given.allow_only({"file", "features"});
+  given.allow_only({"file", "features", "sheet", "name", "smiles", "skip_bad_smiles"});
   factor.file = given.require("file").text();
+  if (const auto sheet = given.find("sheet")) factor.features.sheet = sheet->text();
+  if (const auto name = given.find("name")) factor.features.name_column = name->text();
+  if (const auto smiles = given.find("smiles")) factor.features.smiles_column = smiles->text();
+  if (const auto skip = given.find("skip_bad_smiles")) factor.features.skip_bad_smiles = skip->flag();
   const auto features = given.find("features");
   if (!features) return;
   if (features->node().is_array()) {
@@ -139,7 +36,7 @@ void read_factor_file(const entry& given, factor_setting& factor) {
 }
 
 factor_setting read_factor(const entry& given) {
-  factor_setting factor{.name = given.key()};
+  factor_setting factor{.name = given.key(), .features = {.factor = given.key()}};
   const auto& node = given.node();
   const bool could_be_factor =
       node.is_array() || (node.is_table() && given.find("file")) ||
@@ -161,6 +58,12 @@ factor_setting read_factor(const entry& given) {
   if (factor.file.empty() && factor.values.empty() == factor.names.empty())
     given.must_be("a file in quotes, a list of numbers or a list of names");
   return factor;
+}
+
+/// What a cell is compared with. Unlike other text, it may be blank.
+std::string cell_pattern(const entry& given) {
+  if (given.node().is_number()) return format_number(given.real());
+  return given.node().is_string() && given.node().as_string()->get().empty() ? "" : given.text();
 }
 
 outcome_range read_range(const entry& given) {
@@ -204,7 +107,7 @@ class settings_reader {
       refuse("{}: format {} is newer than this atl, which reads format {}; update atl", format.place(),
              format.whole(1), newest_format);
     auto keys = top_level_values();
-    keys.insert(keys.end(), {"outcomes", "factors", "plate", "exclude", "source", "control"});
+    keys.insert(keys.end(), {"outcomes", "factors", "plate", "exclude", "source", "control", "import"});
     root.allow_only(keys);
 
     const entry name = read_outcome(root);
@@ -269,6 +172,7 @@ class settings_reader {
       if (key == "exclude") read_exclusion(item);
       if (key == "source") read_source(item);
       if (key == "control") read_control(item);
+      if (key == "import") read_import(item);
     }
   }
 
@@ -296,17 +200,10 @@ class settings_reader {
   }
 
   void read_words(const entry& given) {
-    for (const auto& word : given.members()) {
-      if (word.key().empty() || state_named(word.key()) || number_reader::is_number({word.key()}))
-        refuse("{}: {} already has a meaning", word.place(), in_quotes(word.key()));
-      const auto state = word.node().is_number() ? well_state::done : state_named(word.node().value_or(""));
-      if (!state)
-        word.must_be(R"(a number, "lost" or "skip"; a word with points in it needs quotes: "n.d." = 0)");
-      // Marked as a percentage, since it is on the campaign's scale whatever the rest of its plate is.
-      const number outcome{.value = state == well_state::done ? word.real() : 0, .percent = true};
-      if (!read_.read_as.try_emplace(fold(word.key()), reading{*state, outcome}).second)
-        refuse("{}: read_as defines {} twice", word.place(), in_quotes(word.key()));
-    }
+    for (const auto& word : given.members())
+      define_word(read_.read_as, word.key(),
+                  word.node().is_number() ? format_number(word.real()) : word.node().value_or(""),
+                  word.place());
   }
 
   void read_scale(const entry& given) {
@@ -323,7 +220,18 @@ class settings_reader {
   }
 
   void read_plate(const entry& given) {
-    given.allow_only({"max_levels", "wells"});
+    given.allow_only({"max_levels", "wells", "rows", "columns"});
+    std::vector<std::size_t> used;
+    for (const auto& member : given.members()) {
+      if (member.key() != "rows" && member.key() != "columns") continue;
+      for (const auto& item : member.items()) {
+        const auto f = position_of(item.text(), item);
+        if (std::ranges::count(used, f) > 0)
+          refuse("{}: rows and columns name {} twice", item.place(), factor_names_[f]);
+        used.push_back(f);
+        (member.key() == "rows" ? read_.row_factors : read_.column_factors).push_back(f);
+      }
+    }
     if (const auto most = given.find("max_levels"))
       for (const auto& member : most->members())
         read_.max_levels[position_of(member.key(), member)] = member.whole(1);
@@ -338,11 +246,53 @@ class settings_reader {
     if (read_.exclusions.back().empty()) given.must_be("followed by the levels that it bans together");
   }
 
+  /// The keys that sources and imports share. `outcome` is the name of the column of results.
+  [[nodiscard]] table_format read_format(const entry& given, const std::string& outcome) const {
+    table_format format;
+    if (const auto sheet = given.find("sheet")) format.sheet = sheet->text();
+    if (const auto encoding = given.find("encoding")) format.encoding = encoding->text();
+    if (const auto columns = given.find("columns")) {
+      auto known = factor_names_;
+      known.insert(known.end(), {"plate", "well", read_.outcome.name});
+      for (const auto& member : columns->members()) {
+        const auto name = std::ranges::find(known, fold_heading(member.key()), fold_heading);
+        if (name == known.end()) member.refuse_key(known);
+        format.columns[*name == read_.outcome.name ? outcome : *name] = member.text();
+      }
+    }
+    if (const auto ignore = given.find("ignore"))
+      for (const auto& member : ignore->members())
+        for (const auto& item : member.items()) format.ignore[member.key()].push_back(cell_pattern(item));
+    return format;
+  }
+
+  void read_import(const entry& given) {
+    given.allow_only({"files", "sheet", "encoding", "columns", "ignore", "id", "pattern", "plate"});
+    import_setting read{.format = read_format(given, read_.outcome.name), .place = given.place()};
+    for (const auto& item : given.require("files").items()) {
+      auto pattern = item.text();
+      if (constexpr std::string_view folder = "plates/"; pattern.starts_with(folder))
+        pattern.erase(0, folder.size());
+      if (pattern.find('/') != pattern.npos)
+        item.must_be(R"(names of files in plates/, such as "lcms*.txt")");
+      read.files.push_back(std::move(pattern));
+    }
+    if (given.find("id") || given.find("pattern")) {
+      read.id = given.require("id").text();
+      read.pattern = id_pattern::parse(given.require("pattern").text());
+      if (!read.pattern)
+        given.require("pattern").must_be(
+            R"(short text with {well} and at most one {plate}, such as "*-P{plate}-{well}")");
+    }
+    if (const auto plate = given.find("plate")) read.plate = plate->whole(0);
+    read_.imports.push_back(std::move(read));
+  }
+
   void read_source(const entry& given) {
-    given.allow_only({"file", "sheet", "outcome", "fixed"});
+    given.allow_only({"file", "outcome", "fixed", "sheet", "encoding", "columns", "ignore"});
     source_setting source{.file = given.require("file").text(), .outcome = read_.outcome.name};
-    if (const auto sheet = given.find("sheet")) source.sheet = sheet->text();
     if (const auto outcome = given.find("outcome")) source.outcome = outcome->text();
+    source.format = read_format(given, source.outcome);
     if (const auto fixed = given.find("fixed")) source.fixed = read_levels(*fixed, false);
     read_.sources.push_back(std::move(source));
   }

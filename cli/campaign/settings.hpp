@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "campaign/import.hpp"
 #include "campaign/well.hpp"
 #include "screen/fingerprints.hpp"
 #include "screen/reagent_table.hpp"
@@ -39,7 +40,8 @@ struct factor_setting {
 };
 
 struct source_setting {
-  std::string file, sheet, outcome;
+  std::string file, outcome;
+  table_format format;
   level_settings fixed;
 };
 
@@ -73,6 +75,8 @@ struct settings {
   std::vector<level_settings> exclusions;
   std::vector<source_setting> sources;
   std::vector<control_setting> controls;
+  std::vector<import_setting> imports;
+  std::vector<std::size_t> row_factors, column_factors;  ///< Those with one level to a row, or to a column.
 };
 
 /// Reads `text` strictly: an unknown key or a value of the wrong type is an error that names its line.

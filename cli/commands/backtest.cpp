@@ -56,8 +56,9 @@ std::string trace_csv(const backtest_arguments& arguments, std::span<const backt
   for (std::size_t s = 0; s < results.size(); ++s) {
     for (std::size_t repeat = 0; repeat < results[s].repeats.size(); ++repeat) {
       std::size_t pick = 0;
-      for (const auto& [number, experiments] : results[s].rounds) {
-        for (; pick < experiments; ++pick) {
+      for (std::size_t round = 0; round < results[s].rounds.size(); ++round) {
+        const auto number = results[s].rounds[round].number;
+        for (; pick < results[s].repeats[repeat].scores[round].picks; ++pick) {
           const auto row = loaded.file_rows[results[s].repeats[repeat].picks[pick]];
           out.text(arguments.strategies[s]).count(repeat).count(number).count(row).end_row();
         }
@@ -65,6 +66,20 @@ std::string trace_csv(const backtest_arguments& arguments, std::span<const backt
     }
   }
   return out.take_file();
+}
+
+/// The factors that `given` spells, as the screen does.
+std::vector<std::string> factors_named(const std::vector<std::string>& given, const screen& finished) {
+  std::vector<std::string> names, found;
+  names.reserve(finished.factors.size());
+  for (const auto& each : finished.factors) names.push_back(each.name());
+  for (const auto& name : given) {
+    const auto known = std::ranges::find(names, fold_heading(name), fold_heading);
+    if (known == names.end())
+      refuse("--rows and --columns: {} is not one of the factors {}", in_quotes(name), list_of(names));
+    found.push_back(*known);
+  }
+  return found;
 }
 
 void say_hits(const screen& finished, double hit) {
@@ -105,7 +120,9 @@ void run_backtest(const backtest_arguments& arguments) {
       .errors = arguments.aim == goal::map,
       .forecasts = arguments.forecasts,
       .seed = replay.seed,
-      .run = bar.run(replay.threads)};
+      .run = bar.run(replay.threads),
+      .limits = {.grid = {factors_named(arguments.rows, loaded.data),
+                          factors_named(arguments.columns, loaded.data)}}};
   std::vector<backtest_result> results;
   results.reserve(strategies.size());
   for (const auto& plan : strategies) results.push_back(backtest(loaded.data, plan, options));

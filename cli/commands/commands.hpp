@@ -31,6 +31,7 @@ struct backtest_arguments {
   std::size_t rounds = 7;
   std::size_t repeats = 20;
   bool forecasts = false;
+  std::vector<std::string> rows, columns;  ///< The factors of a plate's grid.
   std::filesystem::path trace, report;
 };
 
@@ -42,7 +43,8 @@ struct folder_options {
 
 void run_backtest(const backtest_arguments& arguments);
 void run_new(const std::filesystem::path& folder);
-void run_suggest(const folder_options& options, std::size_t batch);
+/// `confirm` of the `batch` wells repeat the best reactions. With no `batch`, only the controls join them.
+void run_suggest(const folder_options& options, std::optional<std::size_t> batch, std::size_t confirm);
 void run_predict(const folder_options& options, std::optional<std::size_t> top);
 void run_status(const folder_options& options, bool as_json);
 void run_report(const folder_options& options);

@@ -41,19 +41,30 @@ temperature = [40, 70, 100]
 # The most levels of a factor that one plate may have.
 # [plate]
 # max_levels = { temperature = 1, ligand = 6 }
+# rows = "ligand"                # for a multichannel pipette: one ligand to a row
+# columns = "base"               # and one base to a column
 
 # A combination that must never be run. Repeat the block for each.
 # [[exclude]]
 # solvent = "THF"
 # temperature = 100
 
-# A reaction that has the same well on every plate, to show drift.
+# A reaction that has the same well on every plate that suits it, to show drift.
 # [[control]]
 # well = "A1"
 # ligand = "XPhos"
 # base = "K3PO4"
 # solvent = "dioxane"
 # temperature = 70
+
+# How to read an instrument's files in plates/.
+# [[import]]
+# files = "lcms*.txt"
+# encoding = "UTF-16"
+# columns = { yield = "Area %" }
+# id = "Sample"                  # a column of ids, and how they spell plate and well
+# pattern = "*-P{plate}-{well}"
+# ignore = { Sample = "Blank*" }
 
 # An earlier screen to learn from.
 # [[source]]

@@ -1,9 +1,8 @@
 // The commands that print predictions: suggest and predict.
 
-#include <set>
+#include <atl/ext/draft_file.hpp>
 
-#include "campaign/layout.hpp"
-#include "campaign/loop.hpp"
+#include "campaign/plan.hpp"
 #include "campaign/summary.hpp"
 #include "commands/commands.hpp"
 #include "commands/terminal.hpp"
@@ -41,31 +40,24 @@ std::string plate_csv(const campaign_folder& folder, std::size_t number,
   return out.take_file();
 }
 
-/// The stocks go first, so that every plate has its list. One left by a kill is replaced by the next run.
+/// The stocks go first, so that every plate has its list. A list that is there already was left by a kill, or
+/// is that of a rival run where locks fail, so only the run that creates the plate may replace it.
 void save_plate(const fs::path& plate_file, std::string_view plate, const fs::path& stock_file,
                 std::string_view stocks) {
   fs::create_directories(plate_file.parent_path());
   fs::create_directories(stock_file.parent_path());
-  replace_file(stock_file, stocks);
+  const bool is_first = !fs::exists(stock_file);
+  draft_file stock_draft(stock_file);
+  stock_draft.append(stocks);
+  if (is_first) stock_draft.create();
   try {
     create_file(plate_file, plate);
   } catch (const std::system_error&) {
     std::error_code ignored;
-    fs::remove(stock_file, ignored);
+    if (is_first && !fs::exists(plate_file, ignored)) fs::remove(stock_file, ignored);
     throw;
   }
-}
-
-/// Easy to overlook: with one temperature a plate, a control keeps the whole campaign at its temperature.
-void say_pinned_factors(const campaign_folder& folder) {
-  for (const auto& [f, most] : folder.config.max_levels) {
-    std::set<level> used;
-    for (const auto& each : folder.controls) used.insert(each.levels[f]);
-    const auto& levels = folder.space[f];
-    if (used.size() == most && levels.size() - levels.retired().size() > most)
-      say(fmt::format("The controls use up max_levels of {0}, so no plate can try another {0}.",
-                      levels.name()));
-  }
+  if (!is_first) stock_draft.replace();
 }
 
 reaction_list every_candidate(const space& where) {
@@ -80,7 +72,7 @@ reaction_list every_candidate(const space& where) {
 
 }  // namespace
 
-void run_suggest(const folder_options& options, std::size_t batch) {
+void run_suggest(const folder_options& options, std::optional<std::size_t> batch, std::size_t confirm) {
   const folder_lock only_run(options.folder);
   progress_bar bar;
   const auto run = bar.run(options.threads);
@@ -88,23 +80,18 @@ void run_suggest(const folder_options& options, std::size_t batch) {
   say(folder.remarks);
   if (folder.last_plate == 0) say(folder.encodings());
   if (folder.last_plate >= limits::plate_number) refuse("plate numbers end at {}", limits::plate_number);
-  const auto shape = shape_for(folder, batch);
   const auto loop = open_loop(folder);
-  const auto picks = loop.preview(batch - folder.controls.size(), next_plate(folder, run));
-  if (picks.empty())
-    refuse("no reaction is left to suggest: all are run, pending, excluded or not available");
+  const auto [number, wells, remarks] = plan_plate(folder, loop, batch, confirm, run);
 
-  const auto wells = lay_out(folder, shape, picks);
-  const auto plate_file = folder.path / "plates" / fmt::format("plate-{:03}.csv", picks.number);
-  const auto stock_file = folder.path / "stocks" / fmt::format("stocks-{:03}.csv", picks.number);
-  save_plate(plate_file, plate_csv(folder, picks.number, wells, loop, run), stock_file,
-             stock_list(folder, wells));
-  say_pinned_factors(folder);
-  if (wells.size() < batch)
-    say(fmt::format("Only {} left, so the plate has fewer wells than asked for.",
-                    count_of(picks.size(), "new reaction")));
-  say(fmt::format("Plate {} has {}. The stocks to prepare are in {}", picks.number,
-                  count_of(wells.size(), "well"), stock_file.string()));
+  const auto plate_file = folder.path / "plates" / plate_file_name(number);
+  const auto stock_file = folder.path / "stocks" / fmt::format("stocks-{:03}.csv", number);
+  // Only this command writes there, so under the lock every draft is a leftover.
+  if (only_run.held())
+    for (const auto& file : {plate_file, stock_file}) remove_stale_drafts(file.parent_path(), {});
+  save_plate(plate_file, plate_csv(folder, number, wells, loop, run), stock_file, stock_list(folder, wells));
+  say(remarks);
+  say(fmt::format("Plate {} has {}. The stocks to prepare are in {}", number, count_of(wells.size(), "well"),
+                  stock_file.string()));
   print(plate_file.string() + '\n');
 }
 

@@ -66,6 +66,10 @@ td.number, .short { white-space: nowrap }
   border-radius: 6px; text-align: center }
 .cards svg, .cards figcaption:only-child { margin: auto }
 .cards small { display: block }
+.bench table { table-layout: fixed; line-height: 1.2 }
+.bench th, .bench td { padding: .25em; border: 1px solid #b8c0cb; color: inherit; font-size: inherit; text-align: center }
+.bench th, .unused { background: #f2f4f7 }
+.bench .short { white-space: normal }
 footer { margin-top: 32px }
 @media screen { .scroll { overflow-x: auto } .scroll table { min-width: 640px } }
 @page { margin: 14mm }
@@ -73,6 +77,7 @@ footer { margin-top: 32px }
   body { max-width: none; padding: 0; zoom: .7 }
   nav { display: none }
   figure, tr, p, .effects, .tiles, #conclusion { break-inside: avoid }
+  .bench { break-before: page; break-after: page; break-inside: avoid }
   h2, h3, h2 + p, h3 + p, .key { break-after: avoid }
 }
 )css";

@@ -108,6 +108,83 @@ markup plate_figure(const findings& found, std::size_t number, const plate_wells
       plate_caption(found, number, wells, large), drawing(size, fmt::format("Plate {}", number), marks));
 }
 
+/// The factors that have one level in each group of wells, and that are not yet `shown`, which they then are.
+template <class GroupOf>
+std::vector<std::size_t> take_constant(const plate_wells& wells, std::vector<bool>& shown, GroupOf group_of) {
+  std::vector<std::size_t> factors;
+  for (std::size_t f = 0; f < shown.size(); ++f) {
+    std::map<std::size_t, level> levels;
+    const auto agrees = [&](const experiment* each) {
+      return levels.try_emplace(group_of(each->where->at), each->levels[f]).first->second == each->levels[f];
+    };
+    if (shown[f] || !std::ranges::all_of(wells, agrees) || levels.size() == wells.size()) continue;
+    shown[f] = true;
+    factors.push_back(f);
+  }
+  return factors;
+}
+
+/// A pending plate as a table of names, to print and take to the bench. What a whole plate, row or column
+/// shares stands once.
+markup bench_sheet(const findings& found, std::size_t number, const plate_wells& wells) {
+  const auto& where = found.folder.space;
+  std::vector<bool> shown(where.width());
+  const auto of_plate = take_constant(wells, shown, [](well) { return std::size_t{0}; });
+  const auto of_row = take_constant(wells, shown, [](well at) { return at.row; });
+  const auto of_column = take_constant(wells, shown, [](well at) { return at.column; });
+  std::vector<std::size_t> of_well;
+  for (std::size_t f = 0; f < shown.size(); ++f)
+    if (!shown[f]) of_well.push_back(f);
+
+  constexpr std::size_t longest_name = 40;
+  const auto names = [&](const experiment* each, const std::vector<std::size_t>& factors) {
+    markup lines;
+    for (const auto f : factors)
+      if (each) lines += html("<div>{}</div>", user_text(where[f].level_name(each->levels[f]), longest_name));
+    return lines;
+  };
+  std::map<std::size_t, const experiment*> rows, columns;
+  std::map<well, const experiment*> at;
+  for (const auto* each : wells)
+    at[each->where->at] = rows[each->where->at.row] = columns[each->where->at.column] = each;
+
+  auto body = html("<tr><th></th>");
+  for (const auto& [column, each] : columns)
+    body += html("<th>{}{}</th>", column + 1, names(each, of_column));
+  body += html("</tr>\n");
+  for (const auto& [row, first] : rows) {
+    const auto name = well{row, 0}.name();
+    body += html("<tr><th>{}{}</th>", name.substr(0, name.size() - 1), names(first, of_row));
+    for (const auto& column : columns) {
+      const auto* const each = at[{row, column.first}];
+      body += each ? html("<td>{}{}</td>", names(each, of_well),
+                          found.is_control(*each) ? html("<i>control</i>") : markup{})
+                   : html(R"(<td class="unused">–</td>)");
+    }
+    body += html("</tr>\n");
+  }
+
+  markup key;
+  for (const auto f : of_plate)
+    key += html(" {}: <b>{}</b>.", user_text(where[f].name()),
+                user_text(where[f].level_name(wells.front()->levels[f])));
+  for (const auto& [label, factors] : {std::pair{"Rows", of_row}, {"Columns", of_column}, {"Wells", of_well}})
+    for (const auto f : factors)
+      key += html("{}{}{}", f == factors.front() ? html(" {}: ", label) : markup{},
+                  user_text(where[f].name()), f == factors.back() ? "." : ", ");
+  // In pixels of a printed page. A name may need two lines, and the type shrinks until the plate fits.
+  constexpr double page_width = 960, page_height = 1200, letters_per_cell = 6.5, line_height = 1.2,
+                   largest_type = 13;
+  const auto lines = static_cast<double>(
+      (rows.size() + 1) * (2 * std::max({of_well.size(), of_row.size(), of_column.size()}) + 1));
+  const double type =
+      std::min({largest_type, page_width / letters_per_cell / static_cast<double>(columns.size() + 1),
+                page_height / line_height / lines});
+  return html(
+      R"(<div class="bench"><h3>Plate {}, to run</h3><p class="note">{}</p><table style="font-size:{:.1f}px">{}</table></div>)",
+      number, key, type, body);
+}
+
 markup plate_key(const findings& found) {
   auto key = found.shades();
   const auto add = [&](std::string_view look, std::string_view sign, const markup& name) {
@@ -138,7 +215,7 @@ markup plate_maps(const findings& found) {
   if (plates.empty()) return {};
   // About two rows of the page are drawn at full size, and always the latest plate that has results.
   constexpr std::size_t large_columns = 48, most_large = 6;
-  markup large, small;
+  markup large, small, sheets;
   std::size_t columns = 0, count = 0;
   bool has_results = false;
   for (const auto& [number, wells] : plates) {
@@ -147,10 +224,13 @@ markup plate_maps(const findings& found) {
     const bool is_large = count == 0 || is_latest || (count < most_large && columns <= large_columns);
     ++count;
     (is_large ? large : small) += plate_figure(found, number, wells, is_large);
+    constexpr std::size_t most_legible = 384;  // Wells on one page.
+    if (found.summary.plates.at(number).pending > 0 && wells.size() <= most_legible)
+      sheets += bench_sheet(found, number, wells);
   }
   return html(R"(<p class="note">Newest first.{} Point at a well to see its reaction.</p>{})"
-              R"(<div class="row">{}</div><div class="row">{}</div>)",
-              found.range.length() > 0 ? " Darker is better." : "", plate_key(found), large, small);
+              R"(<div class="row">{}</div><div class="row">{}</div>{})",
+              found.range.length() > 0 ? " Darker is better." : "", plate_key(found), large, small, sheets);
 }
 
 }  // namespace atl::cli

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Changes whenever the content of the cache does.
-constexpr std::string_view layout_version = "compound library 1";
+constexpr std::string_view layout_version = "compound library 2";
 
 /// A row in the cache is this, then its name, then its SMILES.
 struct row_head {
@@ -51,10 +51,11 @@ reagent read_row(const cache_file& cache, std::uint64_t at, const std::string& o
 
 /// The table without its reagents, if it is a library.
 std::optional<reagent_table> outline_of(const fs::path& file, const feature_choice& choice) {
-  table_parts parts(file, reagent_headings());
+  table_parts parts(file, reagent_headings(choice), choice.sheet);
   auto part = parts.next();
-  if (!part->find("smiles")) return std::nullopt;
   auto outline = reagent_outline(*part, choice);
+  if (!outline.columns.empty()) return std::nullopt;  // The cache holds no numbers.
+  outline.fact_columns.clear();
   for (std::size_t rows = 0; part && outline.kind == feature_kind::smiles; part = parts.next())
     if (rows += part->rows(); rows > limits::uncached_smiles) return outline;
   return std::nullopt;
@@ -67,14 +68,15 @@ class compound_library::builder {
  public:
   builder(const reagent_table& outline, cache_file& out) : outline_(outline), out_(out) {}
 
-  void copy_rows(const fs::path& file) {
-    table_parts parts(file, reagent_headings());
+  void copy_rows(const fs::path& file, const feature_choice& choice) {
+    table_parts parts(file, reagent_headings(choice), choice.sheet);
     while (const auto part = parts.next()) {
       std::string bytes;
       for (std::size_t row = 0; const auto& entry : read_reagents(*part, outline_)) {
         const row_head head{static_cast<std::uint32_t>(part->row_number(row++)), entry.available ? 1U : 0U,
                             static_cast<std::uint16_t>(entry.name.size()),
                             static_cast<std::uint16_t>(entry.smiles.size())};
+        layout_.skipped += entry.skipped ? 1 : 0;
         rows_.push_back({hash_of_key(outline_.key(entry.name)), out_.size() + bytes.size()});
         bytes.append(reinterpret_cast<const char*>(&head), sizeof head)
             .append(entry.name)
@@ -145,13 +147,15 @@ std::optional<compound_library> compound_library::open(const fs::path& file, con
   if (!outline) return std::nullopt;
   const auto fill = [&](cache_file& out) {
     builder made(*outline, out);
-    made.copy_rows(file);
+    made.copy_rows(file, choice);
     made.add_fingerprints(kind, run);
     made.finish();
   };
   fs::create_directories(cache.parent_path());
-  auto opened =
-      cache_file::open(cache, file, fmt::format("{}, {}", layout_version, recipe_of(kind)), fill, run);
+  const auto recipe =
+      fmt::format("{}, {}, {}, {}, {}, {}", layout_version, recipe_of(kind), in_quotes(choice.sheet),
+                  in_quotes(outline->name_column), list_of(outline->smiles_columns), choice.skip_bad_smiles);
+  auto opened = cache_file::open(cache, file, recipe, fill, run);
   return compound_library(std::move(*outline), kind, std::move(opened));
 }
 
@@ -159,7 +163,11 @@ compound_library::compound_library(reagent_table outline, fingerprint_kind kind,
     : outline_(std::move(outline)),
       kind_(kind),
       cache_(std::move(cache)),
-      layout_(read_one<layout>(cache_, cache_.size() - sizeof(layout))) {}
+      layout_(read_one<layout>(cache_, cache_.size() - sizeof(layout))) {
+  if (layout_.skipped > 0)
+    outline_.remarks.push_back(
+        fmt::format("{}: retired {} for a bad SMILES", outline_.origin, count_of(layout_.skipped, "row")));
+}
 
 reagent compound_library::at(level index) const {
   const auto entry = read_one<index_entry>(cache_, layout_.index_at + index * sizeof(index_entry));

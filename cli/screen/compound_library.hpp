@@ -36,7 +36,7 @@ class compound_library {
  private:
   /// The end of the cache. Before it come the table's rows, and then the parts that start at these bytes.
   struct layout {
-    std::uint64_t compounds = 0, retired = 0;
+    std::uint64_t compounds = 0, retired = 0, skipped = 0;
     std::uint64_t fingerprints_at = 0, index_at = 0, retired_at = 0;
   };
   class builder;

@@ -1,5 +1,6 @@
 #include "screen/fingerprints.hpp"
 
+#include <atl/ext/features.hpp>
 #include <atl/ext/rdkit.hpp>
 
 #include "table/limits.hpp"
@@ -26,9 +27,15 @@ auto from_smiles(std::span<const reagent> reagents, fingerprint_kind kind, Make 
   try {
     return with_settings(kind, [&](const auto& settings) { return make(smiles, settings); });
   } catch (const smiles_error& error) {
-    const auto& entry = reagents[error.index];
-    refuse("{}: {} is not a valid SMILES; leave the cell blank for \"no reagent\"", entry.place,
-           in_quotes(entry.smiles));
+    fault_list faults;
+    for (const auto& [index, reason] : error.faults)
+      faults.add(fmt::format("{}: {} is not a valid SMILES: {}", reagents[index].place,
+                             in_quotes(reagents[index].smiles), reason));
+    faults.add(
+        "Correct each, or leave its cell blank. In campaign.toml, { file = \"...\", skip_bad_smiles = true } "
+        "retires them all");
+    faults.raise();
+    throw;
   }
 }
 
@@ -48,6 +55,10 @@ std::string recipe_of(fingerprint_kind kind) {
   return with_settings(kind, [](const auto& settings) { return atl::recipe_of(settings); });
 }
 
+bool is_usable_smiles(const std::string& smiles) {
+  return smiles.empty() || (smiles.size() <= limits::smiles_bytes && parse_smiles(smiles));
+}
+
 std::vector<std::uint64_t> packed_fingerprints(std::span<const reagent> reagents, fingerprint_kind kind,
                                                const execution& run) {
   return from_smiles(reagents, kind, [&](const auto& smiles, const auto& settings) {
@@ -59,9 +70,18 @@ factor fingerprint_factor(const std::string& name, std::span<const reagent> reag
                           const execution& run) {
   std::vector<std::string> names;
   for (const auto& entry : reagents) names.push_back(entry.name);
-  return from_smiles(reagents, kind, [&](const auto& smiles, const auto& settings) {
+  auto structures = from_smiles(reagents, kind, [&](const auto& smiles, const auto& settings) {
     return smiles_factor(name, std::move(names), smiles, settings, run);
   });
+  const std::size_t columns = reagents.front().descriptors.size();
+  if (columns == 0) return structures;
+  std::vector<float> numbers;
+  for (const auto& entry : reagents) {
+    const auto end = numbers.size() + columns;
+    numbers.insert(numbers.end(), entry.descriptors.begin(), entry.descriptors.end());
+    numbers.resize(end, NAN);  // A level that only a source has.
+  }
+  return with_numbers(structures, numbers);
 }
 
 }  // namespace atl::cli

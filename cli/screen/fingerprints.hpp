@@ -22,11 +22,14 @@ std::size_t bits_of(fingerprint_kind kind);
 /// Text that differs whenever the fingerprints might.
 std::string recipe_of(fingerprint_kind kind);
 
-/// The fingerprints of `reagents`, one after another. A bad SMILES is an error with its place.
+/// Whether `packed_fingerprints` would take it.
+bool is_usable_smiles(const std::string& smiles);
+
+/// The fingerprints of `reagents`, one after another. Bad SMILES are an error with their places.
 std::vector<std::uint64_t> packed_fingerprints(std::span<const reagent> reagents, fingerprint_kind kind,
                                                const execution& run);
 
-/// The factor whose levels are `reagents`, described by their SMILES.
+/// The factor whose levels are `reagents`, described by their SMILES and any descriptors.
 factor fingerprint_factor(const std::string& name, std::span<const reagent> reagents, fingerprint_kind kind,
                           const execution& run);
 

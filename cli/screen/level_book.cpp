@@ -1,6 +1,7 @@
 #include "screen/level_book.hpp"
 
 #include <algorithm>
+#include <atl/ext/features.hpp>
 #include <cmath>
 #include <tuple>
 
@@ -31,14 +32,48 @@ factor factor_of(const std::string& name, const reagent_table& table, std::span<
   return factor::descriptors(name, std::move(names), table.columns, std::move(values));
 }
 
-std::string describe(const factor& built, bool numeric, fingerprint_kind fingerprint) {
-  const auto levels = count_of(built.size(), "level");
-  if (numeric) return levels + ", numeric";
+std::string describe(const factor& built, std::size_t size, const reagent_table& table, bool numeric,
+                     fingerprint_kind fingerprint) {
+  const auto levels = count_of(size, "level");
   if (built.kind() == encoding::one_hot) return levels + ", one-hot";
+  if (numeric) return levels + ", numeric";
   if (built.kind() == encoding::descriptors)
     return fmt::format("{}, descriptors ({})", levels, list_of(built.columns(), 4));
-  return fmt::format("{}, {} fingerprints from smiles", levels,
-                     fingerprint == fingerprint_kind::morgan ? "morgan" : "atom-pair");
+  return fmt::format("{}, {} fingerprints from smiles{}", levels,
+                     fingerprint == fingerprint_kind::morgan ? "morgan" : "atom-pair",
+                     table.columns.empty() ? "" : ", with " + list_of(table.columns, 4));
+}
+
+/// A name without the marks that people put between its parts. "(-)" is a sign, not such a mark.
+std::string letters_of(std::string_view name) {
+  auto letters = fold(name);
+  if (const auto sign = letters.find("(-)"); sign != letters.npos) letters[sign + 1] = '~';
+  for (const std::string_view dot : {"·", "•", "⋅"})
+    for (auto at = letters.find(dot); at != letters.npos; at = letters.find(dot))
+      letters.erase(at, dot.size());
+  std::string kept;
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    const bool parts_digits = i > 0 && is_digit(letters[i - 1]) && is_digit(letters[i + 1]);
+    if (parts_digits || std::string_view("-_.,()[]*").find(letters[i]) == std::string_view::npos)
+      kept += letters[i];
+  }
+  return kept;
+}
+
+void note_indistinct(const factor& built, std::size_t described, notes& remarks) {
+  constexpr std::size_t most_groups = 5, most_names = 6;
+  const auto groups = indistinct_levels(built, described);
+  std::string listed;
+  for (const auto& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
+    std::vector<std::string> names;
+    names.reserve(group.size());
+    for (const level index : group) names.push_back(built.level_name(index));
+    listed += (listed.empty() ? "" : "; ") + list_of(names, most_names);
+  }
+  if (groups.size() > most_groups) listed += "; and " + count_of(groups.size() - most_groups, "more group");
+  if (!groups.empty())
+    remarks.push_back(
+        fmt::format("{}: the model cannot tell these apart by their features: {}", built.name(), listed));
 }
 
 }  // namespace
@@ -56,6 +91,24 @@ level_book::level_book(std::string name, reagent_table reagents)
              own(*twin).place);
     append(std::move(entry));
   }
+  fault_list faults;
+  for (level index = 0; index < size(); ++index) {
+    const auto& entry = own(index);
+    if (!table_.names_are_smiles) {
+      by_letters_.emplace(letters_of(entry.name), index);
+      if (!entry.smiles.empty()) by_smiles_.emplace(entry.smiles, index);
+    }
+    for (const auto& alias : entry.aliases) {
+      by_letters_.emplace(letters_of(alias), index);
+      const auto named = fits(alias);
+      const level other =
+          named.empty() ? by_alias_.try_emplace(fold(alias), index).first->second : named.front();
+      if (other != index)
+        faults.add(fmt::format("{}: the alias {} already stands for {}", entry.place, in_quotes(alias),
+                               in_quotes(level_name(other))));
+    }
+  }
+  faults.raise();
 }
 
 level_book::level_book(std::string name, compound_library library)
@@ -65,8 +118,11 @@ level_book::level_book(std::string name, compound_library library)
       table_(library_->outline()),
       listed_(first_) {}
 
-level_book::level_book(std::string name, std::span<const double> offered)
-    : name_(std::move(name)), table_{.kind = feature_kind::descriptors, .columns = {name_}}, numeric_(true) {
+level_book::level_book(std::string name, std::span<const double> offered, feature_kind kind)
+    : name_(std::move(name)),
+      table_{.kind = kind, .columns = {name_}},
+      numeric_(true),
+      listed_values_(offered.begin(), offered.end()) {
   for (const double value : offered) set_offered(add(value), true);
   listed_ = size();
 }
@@ -93,8 +149,24 @@ std::optional<level> level_book::find(std::string_view name) const {
   const auto found = fits(name);
   for (const level index : found)
     if (found.size() == 1 || level_name(index) == name) return index;
-  const auto value = found.empty() ? value_of(name) : std::nullopt;
+  if (!found.empty()) return std::nullopt;
+  if (const auto alias = by_alias_.find(fold(name)); alias != by_alias_.end()) return alias->second;
+  if (const std::string smiles(name); by_smiles_.count(smiles) == 1) return by_smiles_.find(smiles)->second;
+  const auto value = value_of(name);
   return value ? find(*value) : std::nullopt;
+}
+
+std::optional<std::string> level_book::near_name(std::string_view name) const {
+  const auto found = by_letters_.find(letters_of(name));
+  return found == by_letters_.end() ? std::nullopt : std::optional(level_name(found->second));
+}
+
+void level_book::use_unit(std::string_view unit, const std::string& place) {
+  if (unit_.empty()) std::tie(unit_, unit_place_) = std::pair(std::string(unit), place);
+  // Case tells mM from mm, but "ml" from "mL" as well, so it is ignored.
+  if (fold(unit) != fold(unit_))
+    refuse("{}: the {} is in {}, but in {} at {}; atl converts no units, so write them all alike", place,
+           name_, in_quotes(unit), in_quotes(unit_), unit_place_);
 }
 
 std::optional<level> level_book::find(double value) const {
@@ -182,20 +254,25 @@ level_book::finished level_book::finish(fingerprint_kind fingerprint, const exec
   const auto order = sorted_levels();
   std::vector<reagent> described;
   for (const level index : order)
-    if (library_ || has_features(index)) described.push_back(own(index));
+    if (table_.kind == feature_kind::smiles || has_features(index)) described.push_back(own(index));
   finished done{library_ ? library_->as_factor(name_, described, run)
                          : factor_of(name_, table_, described, fingerprint, run),
-                {.smiles = {library_}},
-                {first_, std::vector<level>(order.size())}};
+                {.smiles = {library_}, .fact_columns = table_.fact_columns},
+                {first_, std::vector<level>(order.size())},
+                table_.remarks};
+  if (!library_ && !numeric_) note_indistinct(done.factor, described.size(), done.remarks);
   for (level position = 0; position < order.size(); ++position) {
     const auto& entry = own(order[position]);
     if (position >= described.size()) done.factor.add_placeholder(entry.name);
     if (!entry.available) done.factor.retire(first_ + position);
     done.renumbered.others[order[position] - first_] = first_ + position;
     done.details.smiles.others.push_back(entry.smiles);
+    if (!table_.fact_columns.empty()) done.details.facts.push_back(entry.facts);
     if (numeric_) done.details.values.push_back(value_of(entry.name).value_or(NAN));
   }
-  done.details.encoding = describe(done.factor, numeric_, fingerprint) + (library_ ? ", cached" : "");
+  done.details.encoding =
+      describe(done.factor, size() - (not_recorded_ ? 1 : 0), table_, numeric_, fingerprint) +
+      (library_ ? ", cached" : "");
   return done;
 }
 
@@ -205,6 +282,7 @@ finished_factors::finished_factors(std::span<const level_book> books, fingerprin
     auto done = book.finish(fingerprint, run);
     factors.push_back(std::move(done.factor));
     details.push_back(std::move(done.details));
+    remarks.insert(remarks.end(), done.remarks.begin(), done.remarks.end());
     renumbered_.push_back(std::move(done.renumbered));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "screen/column_roles.hpp"
 #include "screen/named_outcome.hpp"
 #include "screen/rows.hpp"
 #include "table/limits.hpp"
@@ -25,7 +26,11 @@ std::vector<spelling> spellings_in(const table& rows, std::size_t column, const 
   std::vector<spelling> found;
   std::unordered_map<std::string_view, std::size_t> positions;
   for (std::size_t row = 0; row < rows.rows(); ++row) {
-    if (rows.at(row, outcome).blank() || state_named(rows.at(row, outcome).text)) continue;
+    const auto result = rows.at(row, outcome).text;
+    const auto word = options.read_as.meanings.find(fold(result));
+    if (result.empty() || state_named(result) ||
+        (word != options.read_as.meanings.end() && word->second.state != well_state::done))
+      continue;
     const auto text = rows.text(row, column);
     const auto [entry, added] = positions.try_emplace(text, found.size());
     if (added) found.push_back({text, row});
@@ -37,19 +42,23 @@ std::vector<spelling> spellings_in(const table& rows, std::size_t column, const 
   return found;
 }
 
-/// A numeric column with many values that occur once would give the answer away, or only add noise.
-void check_is_factor(const table& rows, std::size_t column, std::span<const spelling> cells) {
-  std::size_t singles = 0;
+/// A numeric column in which values hardly recur would give the answer away, or only add noise.
+void check_is_factor(const table& rows, std::size_t column, std::span<const spelling> cells,
+                     const std::string& outcome) {
+  constexpr std::size_t many_singles = 5, many_values = 20, rows_per_value = 4;
+  std::size_t singles = 0, results = 0;
   for (const auto& each : cells) {
-    if (each.text.empty()) continue;
-    if (!number_reader::is_number(rows.at(each.first_row, column))) return;
+    results += each.count;
+    if (says_missing(each.text)) continue;
+    if (!number_reader::is_number({split_marks(each.text).digits})) return;
     singles += each.count == 1 ? 1 : 0;
   }
-  if (singles >= 5 && 4 * singles > rows.rows())
-    refuse(
-        "{}: column {} has a different number in nearly every row, like an index or a second outcome; "
-        "name the factors with --factors",
-        rows.origin(), in_quotes(rows.headings()[column]));
+  const auto& heading = rows.headings()[column];
+  if ((singles >= many_singles && rows_per_value * singles > results) ||
+      (cells.size() >= many_values && rows_per_value * cells.size() > results) ||
+      is_outcome_heading(heading, outcome))
+    refuse("{}: column {} looks like an index or a second outcome; name the factors with --factors",
+           rows.origin(), in_quotes(heading));
 }
 
 /// By heading, so that neither the order of the columns nor that of --factors matters.
@@ -57,6 +66,7 @@ std::vector<std::size_t> factor_columns(const table& rows, const screen_options&
   const auto outcome = rows.require(options.outcome);
   const auto group = options.group_by.empty() ? outcome : rows.require(options.group_by);
   std::vector<std::size_t> columns;
+  fault_list faults;
   for (const auto& name : options.factors) {
     const auto column = rows.require(name);
     if (column == outcome) refuse("{} cannot be both the outcome and a factor", in_quotes(name));
@@ -70,9 +80,12 @@ std::vector<std::size_t> factor_columns(const table& rows, const screen_options&
       remarks.push_back(fmt::format("{}: not used as a factor", heading));
       continue;
     }
-    check_is_factor(rows, rows.require(heading), spellings_in(rows, column, options));
+    faults.attempt([&] {
+      check_is_factor(rows, rows.require(heading), spellings_in(rows, column, options), options.outcome);
+    });
     columns.push_back(column);
   }
+  faults.raise();
   if (columns.empty()) refuse("{}: there is no column to use as a factor", rows.origin());
   if (columns.size() > limits::factors)
     refuse("{}: more than the limit of {} factors; name them with --factors", rows.origin(), limits::factors);
@@ -132,23 +145,53 @@ void drop_slips(std::vector<spelling>& cells, const table& rows, const std::stri
   cells = std::move(kept);
 }
 
+/// Whether the cells are numbers, with or without a unit. Numbers with gaps are an error, unless
+/// `gaps_allowed`.
+bool holds_quantities(const table& rows, std::size_t column, std::span<const spelling> cells,
+                      bool gaps_allowed) {
+  std::size_t numbers = 0;
+  for (const auto& each : cells) {
+    const auto [digits, unit, side] = split_marks(each.text);
+    // Without a space, "3h" and "3g" are the labels of compounds.
+    const bool is_label =
+        !unit.empty() && digits.size() + unit.size() == each.text.size() && !unit.starts_with("°");
+    if (side == 0 && !is_label && number_reader::is_number({digits})) {
+      ++numbers;
+    } else if (!says_missing(each.text)) {
+      return false;
+    }
+  }
+  if (numbers == cells.size()) return true;
+  if (numbers < 2 || gaps_allowed) return false;
+  fault_list faults;
+  for (const auto& each : cells)
+    if (says_missing(each.text))
+      faults.add(
+          fmt::format("{}: {} stands in {} of a column of numbers. Fill in the number or delete the row; if "
+                      "the numbers are only labels, use --features one-hot",
+                      rows.place(each.first_row, column),
+                      each.text.empty() ? "a blank" : in_quotes(each.text), count_of(each.count, "row")));
+  faults.raise();
+  return false;
+}
+
 level_book book_for(const table& rows, std::size_t column, const screen_options& options, notes& remarks) {
   const auto& heading = rows.headings()[column];
   const bool is_smiles = fold_heading(heading) == "smiles";
   if (const auto file = is_smiles ? std::nullopt : find_reagent_table(options, heading))
-    return {heading, read_reagent_table(*file, {.kind = options.features, .is_preference = true})};
+    return {heading,
+            read_reagent_table(*file, {.kind = options.features, .is_preference = true, .factor = heading})};
 
   auto cells = spellings_in(rows, column, options);
-  const auto is_number = [&](const spelling& each) {
-    return number_reader::is_number(rows.at(each.first_row, column));
-  };
-  if (std::ranges::all_of(cells, is_number)) return {heading, std::span<const double>{}};
+  // Numbers under a heading such as "ligand id" are labels.
+  const bool labels = options.features == feature_kind::one_hot || is_index_heading(heading);
+  if (holds_quantities(rows, column, cells, labels))
+    return {heading, std::span<const double>{}, labels ? feature_kind::one_hot : feature_kind::descriptors};
   if (const auto blank = std::ranges::find(cells, "", &spelling::text); blank != cells.end())
     remarks.push_back(fmt::format("{}: blank in {}, which counts as a level of its own", heading,
                                   count_of(blank->count, "row")));
 
-  reagent_table own{.origin = rows.origin(),
-                    .names_are_smiles = fold(heading).find("smiles") != std::string::npos};
+  reagent_table own{.origin = rows.origin(), .names_are_smiles = is_smiles_heading(heading)};
   if (is_smiles ? options.features != feature_kind::one_hot
                 : own.names_are_smiles && options.features == feature_kind::smiles)
     own.kind = feature_kind::smiles;
@@ -167,8 +210,9 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
     refuse("--reagents: {} is not a folder", options.reagents.string());
   auto expected = options.factors;
   expected.push_back(options.outcome);
-  const auto rows = read_table(options.file, expected, options.sheet, "name one with --sheet");
+  const auto rows = read_table(options.file, expected, {.sheet = options.sheet}, "name one with --sheet");
   notes remarks;
+  rows.note_hidden(remarks);
   std::vector<level_book> books;
   for (const auto column : factor_columns(rows, options, remarks))
     books.push_back(book_for(rows, column, options, remarks));
@@ -176,20 +220,24 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   // The candidates are the screen's rows, whatever a reagent table says is available.
   for (auto& book : books)
     for (level index = 0; index < book.size(); ++index) book.set_offered(index, false);
-  const row_reader reader(rows, books, rows.require(options.outcome), nullptr);
+  const row_reader reader(rows, books, rows.require(options.outcome), &options.read_as);
   observations as_read;
   std::vector<std::size_t> rows_read;
   reaction levels(books.size());
+  fault_list faults;
   for (std::size_t row = 0; row < rows.rows(); ++row) {
-    const auto [state, outcome] = reader.outcome(row);
-    if (state != well_state::done) continue;
-    for (std::size_t f = 0; f < books.size(); ++f) {
-      levels[f] = reader.known_level(row, f, books[f]);
-      books[f].set_offered(levels[f], true);
-    }
-    as_read.add(levels, {.outcome = outcome.value});
-    rows_read.push_back(row);
+    faults.attempt([&] {
+      const auto [state, outcome, side] = reader.outcome(row);
+      if (state != well_state::done) return;
+      for (std::size_t f = 0; f < books.size(); ++f) {
+        levels[f] = reader.known_level(row, f, books[f]);
+        books[f].set_offered(levels[f], true);
+      }
+      as_read.add(levels, {.outcome = outcome.value, .side = side});
+      rows_read.push_back(row);
+    });
   }
+  faults.raise();
   if (as_read.empty())
     refuse("{}: there are no results in column {}", rows.origin(), in_quotes(options.outcome));
   if (as_read.size() < rows.rows())
@@ -199,9 +247,11 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   std::vector<observations> sources;
   sources.reserve(options.sources.size());
   for (const auto& file : options.sources)
-    sources.push_back(read_source({.file = file, .outcome = options.outcome}, books, nullptr, remarks));
+    sources.push_back(
+        read_source({.file = file, .outcome = options.outcome}, books, options.read_as, remarks));
 
   finished_factors finished(books, options.fingerprint, run);
+  remarks.insert(remarks.end(), finished.remarks.begin(), finished.remarks.end());
   for (auto& source : sources) source = renumber(source, finished);
   for (std::size_t f = 0; f < books.size(); ++f)
     remarks.push_back(fmt::format("{}: {}", books[f].name(), finished.details[f].encoding));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "screen/level_book.hpp"
+#include "screen/rows.hpp"
 #include "table/messages.hpp"
 
 namespace atl::cli {
@@ -23,6 +24,7 @@ struct screen_options {
   std::string sheet;
   std::vector<std::filesystem::path> sources;
   std::string group_by;  ///< A column to read into `loaded_screen::groups`.
+  outcome_words read_as{.from_options = true};
 };
 
 /// A finished screen. Its factors, levels and rows are sorted, whatever their order in the files.

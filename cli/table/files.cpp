@@ -67,7 +67,9 @@ descriptor::~descriptor() {
 
 folder_lock::folder_lock(const fs::path& folder) : folder_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
   // Where locks are unsupported, two runs choose the same plate number and `create_file` stops the second.
-  while (::flock(folder_.number(), LOCK_EX) != 0 && errno == EINTR) continue;
+  do {
+    held_ = ::flock(folder_.number(), LOCK_EX) == 0;
+  } while (!held_ && errno == EINTR);
 }
 
 }  // namespace atl::cli

@@ -51,8 +51,12 @@ class folder_lock {
  public:
   explicit folder_lock(const std::filesystem::path& folder);
 
+  /// False where the file system has no locks.
+  [[nodiscard]] bool held() const { return held_; }
+
  private:
   descriptor folder_;
+  bool held_ = false;
 };
 
 }  // namespace atl::cli

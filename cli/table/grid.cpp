@@ -21,9 +21,13 @@ grid::stored_cell grid::store(std::string_view bytes, cell_kind kind, std::size_
   if (bytes.empty()) return {.column = static_cast<std::uint16_t>(column)};
   check_size(bytes);
   const auto cleaned = clean_text(bytes);
-  if (!cleaned)
-    refuse("{}, row {}: the encoding is not UTF-8; save the file as \"CSV UTF-8\" or as .xlsx", origin_,
-           row_number);
+  // UTF-16 with no byte order mark is valid UTF-8 with zeros in it.
+  if (!cleaned || (separator_ != 0 && row_number == 1 && bytes.find('\0') != bytes.npos))
+    refuse(
+        "{}, row {}: the encoding is not UTF-8; save the file as \"CSV UTF-8\" or as .xlsx. For results and "
+        "sources, campaign.toml can name it under [[import]] or [[source]]: encoding = \"UTF-16\" or "
+        "\"windows-1252\"",
+        origin_, row_number);
   const auto text = unguard(*cleaned);
   check_size(text);  // Composing can lengthen text.
   const stored_cell stored{static_cast<std::uint32_t>(text_.size()), static_cast<std::uint16_t>(text.size()),

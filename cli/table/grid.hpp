@@ -48,6 +48,12 @@ class grid {
   /// Appends a row of filled cells in column order. `fields` also counts the blank fields of a CSV line.
   void add_row(std::size_t row_number, std::span<const stored_cell> cells, std::size_t fields = 0);
 
+  /// Marks the last row as hidden, if it has this number. An empty row is never the last.
+  void hide_last_row(std::size_t number) {
+    if (!rows_.empty() && rows_.back().number == number) rows_.back().hidden = true;
+  }
+
+  [[nodiscard]] bool is_hidden(std::size_t row) const { return rows_[row].hidden; }
   [[nodiscard]] const std::string& origin() const { return origin_; }
   /// The separator of a CSV file, or 0 for a sheet.
   [[nodiscard]] char separator() const { return separator_; }
@@ -58,11 +64,15 @@ class grid {
   [[nodiscard]] cell view(const stored_cell& stored) const;
   [[nodiscard]] cell at(std::size_t row, std::size_t column) const;
 
+  std::string sheet_name;
+  bool hidden = false;  ///< The whole sheet.
+
  private:
   struct row_entry {
     std::uint32_t end;  ///< One past its last cell.
     std::uint32_t number;
     std::uint32_t fields;
+    bool hidden = false;
   };
 
   std::string origin_;

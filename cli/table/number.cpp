@@ -81,6 +81,28 @@ std::optional<number> parse_number(std::string_view text, char decimal_mark) {
   return parsed;
 }
 
+marked_number split_marks(std::string_view text) {
+  marked_number found;
+  if (skip(text, ">") || skip(text, "≥") || skip(text, "⩾")) {
+    found.side = 1;
+  } else if (skip(text, "<") || skip(text, "≤") || skip(text, "⩽")) {
+    found.side = -1;
+  }
+  if (found.side != 0) {
+    skip(text, "=");
+    skip_space(text);
+  }
+  found.digits = text;
+  const auto end = text.find_last_of("0123456789") + 1;
+  auto rest = text.substr(end);
+  skip_space(rest);
+  if (end > 0 && !rest.empty() && rest != "%" && is_unit(rest)) {
+    found.digits = text.substr(0, end);
+    found.unit = rest;
+  }
+  return found;
+}
+
 std::string format_number(double value) { return fmt::format("{}", value + 0.0); }
 
 std::string significant(double value, int digits) {
@@ -94,7 +116,8 @@ number_reader::number_reader(const table& source, std::span<const std::size_t> c
   for (const auto column : columns_in_use) {
     auto& own = by_column_[column];
     for (std::size_t row = 0; row < source.rows(); ++row) {
-      const auto [text, kind] = source.at(row, column);
+      const auto [whole, kind] = source.at(row, column);
+      const auto text = split_marks(whole).digits;
       if (kind != cell_kind::text || !(has(text, '.') || has(text, ','))) continue;
       const bool point = parse_number(text, '.').has_value();
       if (point == parse_number(text, ',').has_value()) continue;
@@ -113,10 +136,14 @@ bool number_reader::is_number(const cell& value) {
 }
 
 std::optional<number> number_reader::find(std::size_t row, std::size_t column) const {
-  const auto text = source_.text(row, column);
-  const auto with_point = parse_number(text, '.');
+  return find(row, column, source_.text(row, column));
+}
+
+std::optional<number> number_reader::find(std::size_t row, std::size_t column,
+                                          std::string_view digits) const {
+  const auto with_point = parse_number(digits, '.');
   if (source_.at(row, column).kind == cell_kind::number) return with_point;
-  const auto with_comma = parse_number(text, ',');
+  const auto with_comma = parse_number(digits, ',');
   if (!with_point) return with_comma;
   if (!with_comma || with_point->value == with_comma->value) return with_point;
   return decimal_mark(row, column) == '.' ? with_point : with_comma;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -24,6 +25,13 @@ struct number {
 /// `text` as a finite number with this decimal mark. The other mark, or a space, may group thousands.
 std::optional<number> parse_number(std::string_view text, char decimal_mark = '.');
 
+/// A cell's text, split into a number and what may stand around it: ">99", "90 °C".
+struct marked_number {
+  std::string_view digits, unit;
+  std::int8_t side = 0;  ///< 1 after ">" or "≥", and -1 after "<" or "≤".
+};
+marked_number split_marks(std::string_view text);
+
 /// The shortest text that reads back as `value`.
 std::string format_number(double value);
 
@@ -42,6 +50,9 @@ class number_reader {
 
   /// The cell's number, or nothing if it holds something else. One that stays ambiguous is an error.
   [[nodiscard]] std::optional<number> find(std::size_t row, std::size_t column) const;
+  /// The same for `digits`, which are a part of that cell.
+  [[nodiscard]] std::optional<number> find(std::size_t row, std::size_t column,
+                                           std::string_view digits) const;
   /// Like `find`, but anything other than a number is an error.
   [[nodiscard]] number require(std::size_t row, std::size_t column) const;
 

@@ -1,11 +1,11 @@
 #include "table/table.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "table/csv_reader.hpp"
 #include "table/files.hpp"
+#include "table/header.hpp"
 #include "table/limits.hpp"
 #include "table/messages.hpp"
 #include "table/misplaced_rows.hpp"
@@ -16,43 +16,6 @@
 namespace atl::cli {
 namespace {
 
-struct header_guess {
-  std::size_t row = 0;
-  std::size_t matches = 0;
-  std::size_t width = 0;  ///< Counted to 3: enough to tell a header from a title or a "key, value" line.
-
-  [[nodiscard]] bool beats(const header_guess& other) const {
-    return std::pair(matches, width) > std::pair(other.matches, other.width);
-  }
-};
-
-using heading_set = std::set<std::string>;
-
-heading_set folded(std::span<const std::string> headings) {
-  heading_set all;
-  for (const auto& heading : headings) all.insert(fold_heading(heading));
-  return all;
-}
-
-std::size_t headings_in(const grid& cells, std::size_t row, const heading_set& wanted) {
-  heading_set found;
-  for (const auto& stored : cells.filled(row))
-    if (auto heading = fold_heading(cells.view(stored).text); wanted.contains(heading))
-      found.insert(std::move(heading));
-  return found.size();
-}
-
-header_guess find_header(const grid& cells, const heading_set& wanted) {
-  header_guess best;
-  for (std::size_t row = 0; row < std::min(cells.rows(), limits::rows_above_header + 1); ++row) {
-    const header_guess guess{row, headings_in(cells, row, wanted),
-                             std::min<std::size_t>(cells.filled(row).size(), 3)};
-    if (guess.beats(best)) best = guess;
-    if (best.matches == wanted.size() && best.width == 3) break;
-  }
-  return best;
-}
-
 bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
   return std::ranges::equal(cells.filled(a), cells.filled(b), [&](const auto& x, const auto& y) {
     return x.column == y.column && fold_heading(cells.view(x).text) == fold_heading(cells.view(y).text);
@@ -61,38 +24,104 @@ bool same_cells(const grid& cells, std::size_t a, std::size_t b) {
 
 }  // namespace
 
-table::table(grid cells, std::span<const std::string> expected) : cells_(std::move(cells)) {
+table::table(grid cells, std::span<const std::string> expected, const table_format& format)
+    : cells_(std::move(cells)) {
   if (cells_.rows() == 0) refuse("{}: the file is empty", origin());
-  const auto wanted = folded(expected);
-  const auto header = find_header(cells_, wanted);
-  header_row_ = header.row;
-  matches_ = header.matches;
-  headings_.resize(cells_.filled(header.row).back().column + std::size_t{1});
-  for (const auto& stored : cells_.filled(header.row)) {
-    headings_[stored.column] = cells_.view(stored).text;
-    columns_.emplace(fold_heading(headings_[stored.column]), stored.column);
-  }
-  for (auto row = header.row + 1; row < cells_.rows(); ++row) {
+  const auto wanted = folded_headings(format.spelt(expected));
+  header_row_ = find_header(cells_, wanted).row;
+  auto header = read_header(cells_, header_row_, wanted);
+  first_header_row_ = header.first;
+  headings_ = std::move(header.headings);
+  index_headings();
+  matches_ = static_cast<std::size_t>(
+      std::ranges::count_if(wanted, [&](const auto& heading) { return columns_.contains(heading); }));
+  for (auto row = header.last + 1; row < cells_.rows(); ++row) {
     const bool starts_as_header =
         columns_.contains(fold_heading(cells_.view(cells_.filled(row).front()).text));
-    if (starts_as_header && same_cells(cells_, row, header.row))
+    if (starts_as_header && same_cells(cells_, row, header_row_))
       continue;  // Joined files repeat their header.
-    if (starts_as_header && headings_in(cells_, row, wanted) > 1)
-      refuse("{}: a second header, which differs from that in row {}; give each table a file of its own",
-             place_of_row(origin(), cells_.row_number(row)), cells_.row_number(header.row));
+    if (starts_as_header && !fault_ && headings_in(cells_, row, wanted) > 1)
+      fault_ = fmt::format(
+          "{}: a second header, which differs from that in row {}; give each table a file of its own",
+          place_of_row(origin(), cells_.row_number(row)), cells_.row_number(header_row_));
     rows_.push_back(row);
   }
+  apply(format);
+}
+
+void table::index_headings() {
+  columns_.clear();
+  for (std::size_t column = 0; column < headings_.size(); ++column)
+    if (!headings_[column].empty()) columns_.emplace(fold_heading(headings_[column]), column);
+}
+
+void table::apply(const table_format& format) {
+  const auto named_column = [&](const std::string& heading) {
+    const auto column = find(heading);
+    if (!column) fault_ = lacks(heading);
+    return column;
+  };
+  for (const auto& rule : format.ignore) {
+    const auto column = named_column(rule.first);
+    std::erase_if(rows_, [&](std::size_t row) {
+      return column && std::ranges::any_of(rule.second, [&](const std::string& pattern) {
+               return fits_pattern(cells_.at(row, *column).text, pattern);
+             });
+    });
+  }
+  std::map<std::size_t, std::string> renamed;
+  for (const auto& [name, heading] : format.columns) {
+    if (const auto column = named_column(heading)) renamed[*column] = name;
+    // A column that happens to have the name is not the one that the user means.
+    for (auto [each, end] = columns_.equal_range(fold_heading(name)); each != end; ++each)
+      renamed.try_emplace(each->second, "");
+  }
+  for (const auto& [column, name] : renamed) headings_[column] = name;
+  index_headings();
+}
+
+void table::check() const {
+  if (fault_) refuse("{}", *fault_);
   if (matches_ == 0) return;  // Not the table that the caller wants, which is the error to report.
-  if (const auto row = data_above(cells_, header.row))
+  if (const auto row = data_above(cells_, first_header_row_))
     refuse(
         "{}: this looks like data, but the header is below it, in row {}; move the header to the top, or "
         "delete the rows above it",
-        place_of_row(origin(), cells_.row_number(*row)), cells_.row_number(header.row));
+        place_of_row(origin(), cells_.row_number(*row)), cells_.row_number(header_row_));
   for (std::size_t row = 0; separator() != 0 && row < rows(); ++row) {
-    check_width(row, cells_.fields(header.row));
-    check_quotes(row, cells_.fields(header.row));
+    check_semicolons(row, cells_.fields(header_row_));
+    check_width(row, cells_.fields(header_row_));
+    check_quotes(row, cells_.fields(header_row_));
   }
   check_last_row();
+}
+
+/// Where semicolons are the custom, a file with commas opens in one column. What is then typed beside it is
+/// saved behind a semicolon or a tab, at the end of the last cell.
+void table::check_semicolons(std::size_t row, std::size_t header_fields) const {
+  if (separator() != ',') return;
+  const auto last = at(row, header_fields - 1).text;
+  const auto mark = last.find_first_of(";\t");
+  if (mark == last.npos || last.find_first_not_of(";\t", mark) == last.npos) return;
+  if (mark == 0 || headings_.back().find_first_of(";\t") != std::string::npos ||
+      parse_number(last.substr(0, mark)))
+    refuse(
+        "{}: {} was typed beside a comma-separated file that had opened in one column. Split that column at "
+        "the commas (Data, Text to Columns), and put the values under their heading",
+        place(row), in_quotes(last.substr(last.find_first_not_of(";\t", mark))));
+}
+
+void table::note_hidden(notes& remarks) const {
+  if (cells_.hidden) remarks.push_back(fmt::format("{}: the sheet is hidden, but counts", origin()));
+  constexpr std::size_t most_named = 20;
+  std::size_t count = 0;
+  std::string numbers;
+  for (const auto row : rows_)
+    if (cells_.is_hidden(row) && ++count <= most_named)
+      numbers += fmt::format("{}{}", count > 1 ? ", " : "", cells_.row_number(row));
+  if (count > 0)
+    remarks.push_back(fmt::format("{}: counted {}: row {}{}", origin(), count_of(count, "hidden row"),
+                                  numbers, count > most_named ? " and more" : ""));
 }
 
 /// An unquoted separator inside a value shifts the rest of its line, and 85,5 would be read as 85.
@@ -151,16 +180,22 @@ std::optional<std::size_t> table::find(std::string_view heading) const {
 
 std::size_t table::require(std::string_view heading) const {
   if (const auto column = find(heading)) return *column;
+  refuse("{}", lacks(heading));
+}
+
+std::string table::lacks(std::string_view heading) const {
   auto named = headings_;
   std::erase(named, "");
-  refuse("{}: no column is called {}; the columns are {}", origin(), in_quotes(heading), list_of(named));
+  return fmt::format("{}: no column is called {}; the columns are {}", origin(), in_quotes(heading),
+                     list_of(named));
 }
 
 std::string_view table::text(std::size_t row, std::size_t column) const {
   const auto value = at(row, column);
   if (value.kind == cell_kind::date)
     refuse(
-        "{}: the spreadsheet turned this cell into a date; format it as a number or as text and type it "
+        "{}: the spreadsheet turned this cell into a date or a time; format it as a number or as text and "
+        "type it "
         "again",
         place(row, column));
   if (value.kind == cell_kind::failure)
@@ -190,7 +225,7 @@ std::string table::place(std::size_t row, std::size_t column) const {
 }
 
 char find_separator(std::string_view bytes, std::span<const std::string> expected) {
-  const auto wanted = folded(expected);
+  const auto wanted = folded_headings(expected);
   char best = ',';
   header_guess best_header;
   for (const char separator : {',', ';', '\t'}) {
@@ -214,27 +249,45 @@ bool is_workbook(const std::filesystem::path& file) {
   return extension == ".xlsx" || extension == ".xlsm";
 }
 
-std::vector<table> parse_tables(std::string_view bytes, const std::filesystem::path& file,
-                                std::span<const std::string> expected, std::string_view sheet) {
-  std::vector<table> tables;
+std::vector<std::string> table_format::spelt(std::span<const std::string> expected) const {
+  std::vector<std::string> headings;
+  for (const auto& name : expected) headings.push_back(columns.contains(name) ? columns.at(name) : name);
+  return headings;
+}
+
+std::vector<grid> parse_sheets(std::string_view bytes, const std::filesystem::path& file,
+                               std::span<const std::string> expected, const table_format& format) {
+  std::vector<grid> sheets;
   if (is_workbook(file)) {
-    for (auto& cells : read_xlsx(bytes, file.string(), sheet))
-      tables.emplace_back(std::move(cells), expected);
-    if (tables.empty()) refuse("{}: the {} is empty", file.string(), sheet.empty() ? "workbook" : "sheet");
-    return tables;
+    sheets = read_xlsx(bytes, file.string(), format.sheet);
+    if (sheets.empty())
+      refuse("{}: the {} is empty", file.string(), format.sheet.empty() ? "workbook" : "sheet");
+    return sheets;
   }
-  if (!sheet.empty()) refuse("{}: only an .xlsx workbook has sheets", file.string());
-  grid cells(file.string(), find_separator(bytes, expected));
-  read_csv(bytes, cells);
-  tables.emplace_back(std::move(cells), expected);
+  if (!format.sheet.empty()) refuse("{}: only an .xlsx workbook has sheets", file.string());
+  const auto decoded =
+      format.encoding.empty() ? "" : decode(std::string(bytes), format.encoding, file.string());
+  const auto text = format.encoding.empty() ? bytes : std::string_view(decoded);
+  read_csv(text, sheets.emplace_back(file.string(), find_separator(text, format.spelt(expected))));
+  return sheets;
+}
+
+std::vector<table> parse_tables(std::string_view bytes, const std::filesystem::path& file,
+                                std::span<const std::string> expected, const table_format& format) {
+  std::vector<table> tables;
+  for (auto& cells : parse_sheets(bytes, file, expected, format))
+    tables.emplace_back(std::move(cells), expected, format);
+  std::ranges::max_element(tables, {}, &table::matches)->check();
   return tables;
 }
 
 table read_table(const std::filesystem::path& file, std::span<const std::string> expected,
-                 std::string_view sheet, std::string_view how_to_choose) {
-  auto tables = parse_tables(read_file(file, limits::file_bytes), file, expected, sheet);
-  const auto is_other = [](const table& candidate) { return candidate.matches() == 0; };
-  if (!std::ranges::all_of(tables, is_other)) std::erase_if(tables, is_other);
+                 const table_format& format, std::string_view how_to_choose) {
+  auto tables = parse_tables(read_file(file, limits::file_bytes), file, expected, format);
+  for (const std::size_t least : {std::size_t{1}, expected.size()}) {
+    const auto is_other = [&](const table& candidate) { return candidate.matches() < least; };
+    if (!std::ranges::all_of(tables, is_other)) std::erase_if(tables, is_other);
+  }
   if (tables.size() == 1) return std::move(tables.front());
   std::string sheets;
   for (const auto& candidate : tables) sheets += "\n  " + candidate.origin();

@@ -14,7 +14,7 @@ namespace atl::cli {
 /// A workbook is one part.
 class table_parts {
  public:
-  table_parts(std::filesystem::path file, std::vector<std::string> expected);
+  table_parts(std::filesystem::path file, std::vector<std::string> expected, std::string sheet = {});
 
   /// The next rows, or nothing after the last.
   std::optional<table> next();
@@ -22,6 +22,7 @@ class table_parts {
  private:
   std::filesystem::path file_;
   std::vector<std::string> expected_;
+  std::string sheet_;
   file_reader in_;
   std::string unread_;
   std::optional<grid> header_;

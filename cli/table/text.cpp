@@ -1,15 +1,20 @@
 #include "table/text.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <set>
 #include <vector>
+
+#include "table/messages.hpp"
 
 namespace atl::cli {
 namespace {
@@ -97,6 +102,74 @@ std::optional<std::string> clean_text(std::string_view bytes) {
   const auto text = map_unicode(bytes, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_IGNORE);
   if (!text) return std::nullopt;
   return std::string(trim(*text));
+}
+
+std::string decode(std::string bytes, const std::string& encoding, const std::string& origin) {
+  auto* const converter = ::iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    refuse("{}: there is no encoding called {}; iconv -l lists them", origin, in_quotes(encoding));
+  constexpr std::size_t most_growth = 4;
+  std::string text(most_growth * bytes.size(), '\0');
+  char *in = bytes.data(), *out = text.data();
+  std::size_t unread = bytes.size(), room = text.size();
+  ::iconv(converter, &in, &unread, &out, &room);
+  ::iconv_close(converter);
+  if (unread > 0)
+    refuse("{}: byte {} is not text in the encoding {}", origin, bytes.size() - unread + 1,
+           in_quotes(encoding));
+  text.resize(text.size() - room);
+  return text;
+}
+
+std::string utf8_of(char32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  return {bytes.begin(),
+          bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data())};
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words(1);
+  for (const char c : text) {
+    if (is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')) {
+      words.back() += fold({&c, 1});
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+bool fits_pattern(std::string_view text, std::string_view pattern) {
+  const auto whole = fold(text), wanted = fold(pattern);
+  const auto first = wanted.find('*'), last = wanted.rfind('*');
+  if (first == wanted.npos) return whole == wanted;
+  if (!whole.starts_with(wanted.substr(0, first))) return false;
+  std::size_t at = first;
+  for (auto star = first; star != last; star = wanted.find('*', star + 1)) {
+    const auto piece = wanted.substr(star + 1, wanted.find('*', star + 1) - star - 1);
+    at = whole.find(piece, at);
+    if (at == whole.npos) return false;
+    at += piece.size();
+  }
+  return std::string_view(whole).substr(at).ends_with(wanted.substr(last + 1));
+}
+
+bool says_missing(std::string_view text) {
+  static const std::set<std::string> words{"",  "n/a", "n.a.", "#n/a",    "nan",        "null",
+                                           "-", "--",  "?",    "unknown", "notrecorded"};
+  return text == "NA" || text == "na" || words.contains(fold(text));  // "Na" is sodium.
+}
+
+bool is_unit(std::string_view text) {
+  static const std::set<std::string> units{
+      "%",      "°c",    "oc",    "c",        "degc",    "°f",  "k",    "°",     "h",    "hr",  "hrs",
+      "hour",   "hours", "min",   "mins",     "minutes", "s",   "sec",  "d",     "days", "m",   "mm",
+      "μm",     "um",    "nm",    "mol/l",    "mol%",    "wt%", "vol%", "area%", "eq",   "eq.", "equiv",
+      "equiv.", "mol",   "mmol",  "μmol",     "umol",    "g",   "mg",   "l",     "ml",   "μl",  "ul",
+      "g/mol",  "g/ml",  "mg/ml", "ml/min",   "bar",     "psi", "atm",  "rpm",   "w",    "v",   "ma",
+      "ppm",    "ev",    "å",     "kcal/mol", "kj/mol",  "kg",  "deg",  "€",     "$",    "eur", "usd"};
+  return units.contains(fold(text));
 }
 
 std::string fold(std::string_view name) {

@@ -5,11 +5,29 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace atl::cli {
 
 /// `bytes` as composed Unicode with no invisible characters or surrounding spaces; nothing if not UTF-8.
 std::optional<std::string> clean_text(std::string_view bytes);
+
+/// `bytes` in the `encoding` that iconv knows by this name, as UTF-8. `origin` is for messages.
+std::string decode(std::string bytes, const std::string& encoding, const std::string& origin);
+
+std::string utf8_of(char32_t code);
+
+/// The runs of ASCII letters and digits in `text`, in lower case.
+std::vector<std::string> words_of(std::string_view text);
+
+/// Whether `text` fits `pattern`, in which `*` is any text. Case and spaces do not count.
+bool fits_pattern(std::string_view text, std::string_view pattern);
+
+/// Whether a cell is blank or says, as "NA" does, that its value is not known.
+bool says_missing(std::string_view text);
+
+/// Whether `text` is a unit of the laboratory, such as "°C" or "mol%".
+bool is_unit(std::string_view text);
 
 /// What is left of a name without case, spaces and typography: "K₃PO₄ " and "k3po4" fold alike.
 std::string fold(std::string_view name);

@@ -1,12 +1,7 @@
 #include "table/xlsx_reader.hpp"
 
-#include <zip.h>
-
 #include <algorithm>
-#include <charconv>
-#include <filesystem>
 #include <map>
-#include <memory>
 #include <optional>
 #include <pugixml.hpp>
 #include <unordered_map>
@@ -14,157 +9,39 @@
 #include "table/limits.hpp"
 #include "table/messages.hpp"
 #include "table/text.hpp"
+#include "table/xlsx_package.hpp"
 
 namespace atl::cli {
 namespace {
 
-/// Instruments write `x:row` where Excel writes `row`.
-bool is_named(std::string_view qualified, std::string_view name) {
-  return qualified.substr(qualified.find(':') + 1) == name;
+using namespace xlsx;
+
+constexpr std::size_t escape_length = 7;
+
+std::optional<char32_t> escaped_unit(std::string_view text) {
+  if (!text.starts_with("_x") || text.size() < escape_length || text[escape_length - 1] != '_')
+    return std::nullopt;
+  return parse_whole<std::uint16_t>(text.substr(2, 4), 16);
 }
 
-std::vector<pugi::xml_node> children(pugi::xml_node parent, std::string_view name) {
-  std::vector<pugi::xml_node> found;
-  for (const auto node : parent)
-    if (is_named(node.name(), name)) found.push_back(node);
-  return found;
-}
-
-pugi::xml_node child(pugi::xml_node parent, std::string_view name) {
-  return parent.find_child([&](pugi::xml_node node) { return is_named(node.name(), name); });
-}
-
-template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
-  Number value{};
-  const auto* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value, base...);
-  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
-}
-
-/// Offsets at which to cut a long list into pieces: starts of `item` elements before the end of `list`.
-std::vector<std::size_t> cuts_in(std::string_view xml, std::string_view list, std::string_view item) {
-  constexpr std::size_t piece_bytes = 64 << 10;
-  xml = xml.substr(0, xml.rfind(list));
-  std::vector<std::size_t> cuts;
-  for (auto at = xml.find('<'); at < xml.size(); at = xml.find('<', at)) {
-    const auto tag = xml.substr(at + 1);
-    if (tag.starts_with('!')) {
-      at = xml.find(tag.starts_with("!--") ? "-->" : "]]>", at);
-      continue;
-    }
-    const bool due = cuts.empty() || at - cuts.back() >= piece_bytes;
-    if (due && is_named(tag.substr(0, tag.find_first_of(" \t\r\n/><")), item)) cuts.push_back(at);
-    ++at;
-  }
-  return cuts;
-}
-
-/// The zip archive around a workbook. All its parts share one budget of unpacked bytes.
-class package {
- public:
-  struct relation {
-    std::string type, part;
-  };
-
-  package(std::string_view bytes, std::string origin) : origin_(std::move(origin)) {
-    auto* const source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-    archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
-    if (archive_) return;
-    zip_source_free(source);
-    refuse("{}: not an .xlsx workbook, or a damaged or password-protected one", origin_);
-  }
-
-  [[noreturn]] void refuse_damage(std::string_view what) const {
-    refuse("{}: the workbook is damaged ({}); open it and save it again", origin_, what);
-  }
-
-  pugi::xml_document read(const std::string& part) { return parse(part, unpack(part)); }
-
-  /// Reads a part that is mostly one `list` of `item`s, a piece at a time, since a tree takes up to 25 times
-  /// the room of its text. Calls `begin` with the root, which lacks most items, and then `visit` with each.
-  template <class Begin, class Visit>
-  void read_list(const std::string& part, std::string_view list, std::string_view item, Begin begin,
-                 Visit visit) {
-    const auto text = unpack(part);
-    const std::string_view xml = text;
-    const auto cuts = cuts_in(xml, list, item);
-    const auto ends =
-        cuts.empty() ? parse(part, xml) : parse(part, xml.substr(0, cuts.front()), xml.substr(cuts.back()));
-    const auto root = ends.document_element();
-    begin(root);
-    for (std::size_t i = 1; i < cuts.size(); ++i) {
-      const auto piece = parse(part, xml.substr(cuts[i - 1], cuts[i] - cuts[i - 1]));
-      for (const auto node : children(piece, item)) visit(node);
-    }
-    for (const auto node : children(is_named(root.name(), list) ? root : child(root, list), item))
-      visit(node);
-  }
-
-  /// The parts that `part` refers to, by id. The part "" is the package itself.
-  std::map<std::string, relation> relations(const std::filesystem::path& part) {
-    const auto folder = part.parent_path();
-    const auto document = read((folder / "_rels" / (part.filename().string() + ".rels")).generic_string());
-    std::map<std::string, relation> found;
-    for (const auto node : children(document.document_element(), "Relationship")) {
-      const std::string_view type = node.attribute("Type").value();
-      const auto target = (folder / node.attribute("Target").value()).lexically_normal().relative_path();
-      found[node.attribute("Id").value()] = {std::string(type.substr(type.rfind('/') + 1)),
-                                             target.generic_string()};
-    }
-    return found;
-  }
-
- private:
-  std::string unpack(const std::string& part) {
-    zip_stat_t entry;
-    if (zip_stat(archive_.get(), part.c_str(), ZIP_FL_NOCASE, &entry) != 0)
-      refuse_damage("it lacks " + in_quotes(part));
-    if (entry.size > budget_)
-      refuse("{}: unpacks to more than the limit of {} MiB", origin_, limits::file_bytes / limits::mebibyte);
-    budget_ -= entry.size;
-
-    // Asking for one byte more reaches the end, where the checksum is tested, and exposes a false size.
-    std::string xml(entry.size + 1, '\0');
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-        zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
-    if (!file || zip_fread(file.get(), xml.data(), xml.size()) != static_cast<zip_int64_t>(entry.size) ||
-        zip_fread(file.get(), &xml.back(), 1) != 0)
-      refuse_damage(in_quotes(part) + " cannot be read");
-    xml.pop_back();
-    return xml;
-  }
-
-  [[nodiscard]] pugi::xml_document parse(const std::string& part, std::string_view head,
-                                         std::string_view tail = {}) const {
-    const auto marks = [](std::string_view xml) {
-      return static_cast<std::size_t>(
-          std::ranges::count_if(xml, [](char c) { return c == '<' || c == '='; }));
-    };
-    if (marks(head) + marks(tail) > limits::xml_marks)
-      refuse("{}: {} has more than the limit of {} XML tags and attributes in one row or outside the rows",
-             origin_, in_quotes(part), limits::xml_marks);
-    const auto xml = std::string(head).append(tail);
-    pugi::xml_document document;
-    if (!document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata_single))
-      refuse_damage(in_quotes(part) + " cannot be read");
-    return document;
-  }
-
-  std::string origin_;
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive_{nullptr, zip_discard};
-  std::size_t budget_ = limits::file_bytes;
-};
-
-/// Workbooks spell control characters, and an underscore that could be taken for one, as `_x000D_`.
+/// Workbooks may spell any UTF-16 unit as `_x00B5_`.
 std::string unescape(std::string_view text) {
-  constexpr std::size_t length = 7;
+  constexpr char32_t high = 0xD800, low = 0xDC00, surrogates_end = 0xE000;
   std::string plain;
   while (!text.empty()) {
-    const bool escape = text.starts_with("_x") && text.size() >= length && text[length - 1] == '_';
-    const auto code = escape ? parse_whole<unsigned>(text.substr(2, 4), 16).value_or(0x80) : 0x80;
-    plain += code < 0x80 ? static_cast<char>(code) : text.front();
-    text.remove_prefix(code < 0x80 ? length : 1);
+    auto code = escaped_unit(text);
+    if (!code) {
+      plain += text.front();
+      text.remove_prefix(1);
+      continue;
+    }
+    text.remove_prefix(escape_length);
+    const char32_t next = escaped_unit(text).value_or(0);
+    if (*code >= high && *code < low && next >= low && next < surrogates_end) {
+      code = 0x10000 + ((*code - high) << 10) + (next - low);
+      text.remove_prefix(escape_length);
+    }
+    plain += utf8_of(*code >= high && *code < surrogates_end ? U'\uFFFD' : *code);
   }
   return plain;
 }
@@ -184,16 +61,21 @@ number_style style_of_code(std::string_view code) {
     if (c == '%') return number_style::percent;
     if (std::string_view("ymdhsYMDHS").find(c) != std::string_view::npos) return number_style::date;
     if (c == '\\' || c == '_' || c == '*') ++i;
+    if (c == '[') {
+      // Elapsed time, as in [h] or [mm]. Other brackets hold colours, conditions and locales.
+      const auto end = code.find_first_not_of("hmsHMS", i + 1);
+      if (end > i + 1 && end < code.size() && code[end] == ']') return number_style::date;
+    }
     if (c == '"' || c == '[') i = std::min(code.find(c == '"' ? '"' : ']', i + 1), code.size());
   }
   return number_style::plain;
 }
 
-/// The formats that ECMA-376 part 1, 18.8.30, gives fixed ids.
+/// The formats that ECMA-376 part 1, 18.8.30, gives fixed ids. Those from 59 on are Thai.
 number_style style_of_id(unsigned id) {
-  if (id == 9 || id == 10) return number_style::percent;
-  const bool date =
-      (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || (id >= 50 && id <= 58);
+  if (id == 9 || id == 10 || id == 67 || id == 68) return number_style::percent;
+  const bool date = (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) ||
+                    (id >= 50 && id <= 58) || (id >= 71 && id <= 81);
   return date ? number_style::date : number_style::plain;
 }
 
@@ -222,6 +104,7 @@ struct workbook {
   std::string strings;                          ///< The shared strings, end to end.
   std::vector<std::uint32_t> string_starts{0};  ///< One for each, and then the end of the last.
   std::vector<number_style> styles;
+  bool uncalculated = false;  ///< Its writer left the formulas to the next program that opens it.
 };
 
 class sheet_reader {
@@ -235,6 +118,7 @@ class sheet_reader {
         [&](pugi::xml_node row) {
           number = row.attribute("r") ? row.attribute("r").as_uint() : number + 1;
           read_row(row, number);
+          if (row.attribute("hidden").as_bool()) cells_.hide_last_row(number);
         });
     return std::move(cells_);
   }
@@ -297,13 +181,15 @@ class sheet_reader {
     const std::string_view type = node.attribute("t").value();
     const std::string_view value = child(node, "v").text().get();
     if (type == "inlineStr") return store(text_of(child(node, "is")));
-    if (type == "str" && child(node, "v")) return store(unescape(value));
-    if (value.empty()) {
-      const auto formula = child(node, "f");
-      return formula ? store(std::string("=") + formula.text().get(), cell_kind::failure) : store("");
-    }
+    const auto formula = child(node, "f");
+    const bool has_value = type == "str" ? !child(node, "v").empty() : !value.empty();
+    // Writers that cannot calculate store 0 as the result of every formula.
+    if (formula &&
+        (!has_value || (book_.uncalculated && (value.empty() || parse_whole<double>(value) == 0.0))))
+      return store(std::string("=") + formula.text().get(), cell_kind::failure);
+    if (type == "str" || value.empty()) return store(unescape(value));
     if (type == "s") return shared_string(value, at);
-    if (type == "b") return store(value == "0" ? "FALSE" : "TRUE");
+    if (type == "b") return store(child(node, "v").text().as_bool() ? "TRUE" : "FALSE");
     if (type == "e") return store(value, cell_kind::failure);
 
     const auto index = node.attribute("s").as_uint();
@@ -350,6 +236,7 @@ std::vector<grid> read_xlsx(std::string_view bytes, const std::string& origin, s
     if (relation.type == "officeDocument") main_part = relation.part;
   const auto main = book.parts.read(main_part);
   const auto relations = book.parts.relations(main_part);
+  book.uncalculated = child(main.document_element(), "calcPr").attribute("fullCalcOnLoad").as_bool();
   for (const auto& [id, relation] : relations) {
     if (relation.type == "styles")
       book.styles = read_styles(book.parts.read(relation.part).document_element());
@@ -383,6 +270,8 @@ std::vector<grid> read_xlsx(std::string_view bytes, const std::string& origin, s
     const auto place =
         entries.size() == 1 ? origin : fmt::format("{}, sheet {}", origin, in_quotes(names[i]));
     auto cells = sheet_reader(book, place).read(relation->second.part);
+    cells.sheet_name = names[i];
+    cells.hidden = std::string_view(entries[i].attribute("state").as_string("visible")) != "visible";
     if (cells.rows() != 0) sheets.push_back(std::move(cells));
   }
   return sheets;

@@ -5,7 +5,7 @@ target_link_libraries(atl-test-cli PUBLIC atl-table PRIVATE PkgConfig::libzip)
 atl_add_test(table table_test.cpp)
 target_link_libraries(test-table PRIVATE atl-test-cli ZLIB::ZLIB)
 
-atl_add_test(loaders folder_test.cpp library_test.cpp rdkit_test.cpp screen_test.cpp)
+atl_add_test(loaders folder_test.cpp library_test.cpp rdkit_test.cpp reagents_test.cpp results_test.cpp screen_test.cpp)
 target_link_libraries(test-loaders PRIVATE atl-test-cli atl-campaign atl-rdkit)
 
 # These run the command itself.
@@ -14,8 +14,8 @@ target_link_libraries(atl-test-process PUBLIC atl-test-cli nlohmann_json::nlohma
 target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:atl-cli>")
 add_dependencies(atl-test-process atl-cli)
 
-atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp campaign_command_test.cpp durability_test.cpp
-  outcome_command_test.cpp report_test.cpp)
+atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp bench_command_test.cpp campaign_command_test.cpp
+  durability_test.cpp outcome_command_test.cpp report_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 find_program(ATL_LIBREOFFICE NAMES localc soffice DOC "LibreOffice Calc, for the test that a plate survives a spreadsheet")

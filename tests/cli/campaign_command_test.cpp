@@ -18,6 +18,8 @@ TEST_CASE_METHOD(example_campaign, "a chemist's week") {
     [plate]
     max_levels = { temperature = 1, ligand = 8 }
     [[exclude]]
+    temperature = [40, 100]
+    [[exclude]]
     ligand = "XPhos"
     base = "NaOH"
     [[control]]
@@ -160,20 +162,6 @@ TEST_CASE("the advice suits large numbers and outcomes of 0 or 1, whose ties the
   REQUIRE(now["best"].size() == 5);
   for (std::size_t i = 1; i < 5; ++i) CHECK(now["best"][i]["predicted"] <= now["best"][i - 1]["predicted"]);
   for (const auto& each : now["best"]) CHECK(each["conditions"]["x"] > 16);
-}
-
-TEST_CASE_METHOD(example_campaign, "controls that leave no room for another level are pointed out") {
-  append("campaign.toml", R"(
-    [plate]
-    max_levels = { temperature = 1, base = 2 }
-    [[control]]
-    well = "A1"
-    ligand = "PPh3"
-    base = "CsF"
-    solvent = "DMF"
-    temperature = 70)");
-  CHECK_THAT(run_atl({"suggest", path(), "--batch", "6"}).err,
-             mentions("another temperature") && !mentions("another base"));
 }
 
 TEST_CASE("the order of rows and files, and the number of threads, never change a plate") {

@@ -1,5 +1,6 @@
 #include "campaign/folder.hpp"
 
+#include "bench_folder.hpp"
 #include "campaign/layout.hpp"
 #include "catch.hpp"
 #include "scratch.hpp"
@@ -8,49 +9,8 @@ using namespace atl;
 using namespace atl::cli;
 using namespace atl::test;
 
-namespace {
-
-using strings = std::vector<std::string>;
-
-/// A campaign whose first plate has three wells and no results.
-struct bench : scratch {
-  bench() {
-    configure("");
-    write("ligand.csv", "name\nXPhos\nSPhos\n=A1\n");
-    write("plates/plate-001.csv",
-          "plate,well,ligand,heat,yield,predicted\n1,A1,XPhos,25,,0.5\n1,A2,SPhos,60,,0.5\n1,A3,'=A1,0.125,,"
-          "0.5\n");
-  }
-
-  void configure(const std::string& top, const std::string& sections = "") const {
-    write("campaign.toml", top + "\nformat = 1\noutcome = \"yield\"\n[factors]\nligand = \"ligand.csv\"\n" +
-                               "heat = [60, 25]\n" + sections);
-  }
-
-  [[nodiscard]] campaign_folder load() const { return load_campaign(path()); }
-
-  /// A line per experiment, such as "1 A1 XPhos, 25: 12.5".
-  [[nodiscard]] strings history() const {
-    const auto campaign = load();
-    strings lines;
-    for (const auto& run : campaign.experiments) {
-      const strings states{"pending", format_number(run.outcome), "lost", "skip"};
-      lines.push_back(fmt::format(
-          "{} {}: {}", run.where ? fmt::format("{} {}", run.where->plate, run.where->at.name()) : "hand",
-          campaign.space.describe(run.levels), states[static_cast<std::size_t>(run.state)]));
-    }
-    return lines;
-  }
-
-  [[nodiscard]] std::vector<double> outcomes() const {
-    std::vector<double> values;
-    for (const auto& run : load().experiments)
-      if (run.state == well_state::done) values.push_back(run.outcome);
-    return values;
-  }
-};
-
-}  // namespace
+using bench_folder::bench;
+using bench_folder::strings;
 
 TEST_CASE_METHOD(bench, "an export fills in the wells that a plate defines") {
   write("plates/hplc.csv",
@@ -80,7 +40,7 @@ TEST_CASE_METHOD(bench, "rows that cannot be reconciled are refused with their p
       {"plate,well,heat,yield\n1,A2,25,5\n", "plate-001.csv, row 3"},
       {"plate,well,yield\n1,B7,5\n",
        "more.csv, row 2: no row in any file gives the factor \"ligand\" for plate 1, well B7"},
-      {"well,yield\nA2,5\n", "the row has no plate"},
+      {"plate,well,yield\n,A2,5\n", "the row has no plate"},
       {"plate,well,yield\n1,7,5\n", "\"7\" is not a well"},
       {"plate,well,area\n1,A2,5\n", "no column is called \"yield\""},
       {"ligand,yield\nXPhos,5\n", "there is no \"heat\""},
@@ -106,12 +66,17 @@ TEST_CASE_METHOD(bench, "a spreadsheet that cannot be read is never passed over"
   CHECK_THROWS_WITH(load(), mentions("plate-001.ods"));
 }
 
-TEST_CASE_METHOD(bench, "reactions run by hand count as often as in the file that has most") {
-  write("plates/a.csv",
-        "ligand,heat,yield,well volume\nXPhos,80,10\nXPhos,80,10\nXPhos,80,33.3\nSPhos,25,\n");
-  write("plates/b.csv",
-        "ligand,heat,yield\nXPhos,80,10\nXPhos,80,33.33\nXPhos,80,7\nSPhos,25,4\nSPhos,25,\n");
-  CHECK(outcomes() == std::vector{4.0, 7.0, 10.0, 10.0, 33.33});
+TEST_CASE_METHOD(bench, "reactions run by hand count once only in a file that is a copy") {
+  write("plates/a.csv", "ligand,heat,yield,well volume\nXPhos,80,50\n");
+  write("plates/b.csv", "ligand,heat,yield\nXPhos,80,50.4\n");
+  CHECK(outcomes() == std::vector{50.0, 50.4});
+  append("plates/a.csv", "XPhos,80,10\nXPhos,80,10\nSPhos,25,\n");
+  append("plates/b.csv", "XPhos,80,10\nXPhos,80,10\nSPhos,25,4\nSPhos,25,\n");
+  CHECK(outcomes() == std::vector{4.0, 10.0, 10.0, 50.4});
+  CHECK_THAT(remarks(), mentions("a.csv: its results run by hand are a copy of those in b.csv"));
+  append("plates/a.csv", "XPhos,80,7\n");
+  CHECK(outcomes() == std::vector{4.0, 7.0, 10.0, 10.0, 10.0, 10.0, 50.0, 50.4});
+  CHECK_THAT(remarks(), mentions("neither is a copy"));
   CHECK(std::ranges::count(history(), "hand SPhos, 25: pending") == 1);
   const auto heat = load().space[1];
   CHECK_FALSE(heat.offered(heat.at("80")));
@@ -219,7 +184,7 @@ TEST_CASE_METHOD(bench, "a table with SMILES and numbers must choose") {
   write("base.csv", "name,smiles,price,pKa\nTEA,CCN(CC)CC,3,10.8\nDBU,C1CCC2=NCCCN2CC1,9,12\n");
   std::filesystem::remove_all(path() / "plates");
   configure("", "base = \"base.csv\"");
-  CHECK_THROWS_WITH(load(), mentions(R"("pKa", "price")") && mentions("features"));
+  CHECK_THROWS_WITH(load(), mentions(R"(numeric columns "pKa".)") && mentions("features"));
   configure("", R"(base = { file = "base.csv", features = ["pka"] })");
   CHECK(load().space[2].columns() == strings{"pKa"});
   configure("", R"(base = { file = "base.csv", features = "smiles" })");
@@ -245,7 +210,7 @@ TEST_CASE_METHOD(bench, "picks are grouped around the controls, and the stocks f
   const auto campaign = load();
   const auto at = [&](const char* ligand, const char* heat) { return campaign.space.at({ligand, heat}); };
   const reaction_list picks{at("XPhos", "60"), at("SPhos", "25"), at("=A1", "60"), at("=A1", "25")};
-  CHECK(stock_list(campaign, lay_out(campaign, shape_for(campaign, 5), picks)) ==
+  CHECK(stock_list(campaign, lay_out(campaign.controls, shape_for(campaign, 5), picks)) ==
         "factor,name,count,wells\nligand,'=A1,2,A1 A4\nligand,SPhos,1,A3\nligand,XPhos,2,A2 A5\n"
         "heat,25,3,A1-A3\nheat,60,2,A4-A5\n");
   CHECK_THROWS_WITH(shape_for(campaign, 1), mentions("leaves no well"));

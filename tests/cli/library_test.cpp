@@ -131,7 +131,7 @@ TEST_CASE("a table read in parts is the table read whole") {
   for (std::size_t i = 0; text.size() < 5 * limits::library_row_bytes; ++i)
     text += fmt::format("Z{};\"{}\r\n\"\"{}\"\r\n", i, std::string(i % 301, ';'), i);
   const auto file = folder.write("long.csv", text);
-  const auto whole = read_table(file, reagent_headings());
+  const auto whole = read_table(file, reagent_headings({}));
   std::vector<std::string> expected, found;
   const auto add_rows = [](std::vector<std::string>& lines, const atl::cli::table& rows) {
     for (std::size_t row = 0; row < rows.rows(); ++row)
@@ -139,7 +139,7 @@ TEST_CASE("a table read in parts is the table read whole") {
   };
   add_rows(expected, whole);
   std::size_t count = 0;
-  for (table_parts parts(file, reagent_headings()); const auto part = parts.next(); ++count)
+  for (table_parts parts(file, reagent_headings({})); const auto part = parts.next(); ++count)
     add_rows(found, *part);
   CHECK(count > 2);
   CHECK(std::ranges::equal(found, expected));

@@ -49,7 +49,8 @@ std::vector<std::string> scratch::list(const std::string& folder) const {
   return names;
 }
 
-std::string workbook(const std::vector<sheet_xml>& sheets, const std::string& strings) {
+std::string workbook(const std::vector<sheet_xml>& sheets, const std::string& strings,
+                     workbook_quirks quirks) {
   const auto relation = [](const std::string& id, const char* type, const std::string& target) {
     return fmt::format(R"(<Relationship Id="{}" Type="relationships/{}" Target="{}"/>)", id, type, target);
   };
@@ -57,23 +58,28 @@ std::string workbook(const std::vector<sheet_xml>& sheets, const std::string& st
   std::string entries;
   auto relations = relation("a", "styles", "styles.xml") + relation("b", "sharedStrings", "/xl/strings.xml");
   for (std::size_t i = 0; i < sheets.size(); ++i) {
-    entries += fmt::format(R"(<sheet name="{}" r:id="{}"/>)", sheets[i].name, i);
+    entries += fmt::format(R"(<sheet name="{}" r:id="{}" state="{}"/>)", sheets[i].name, i,
+                           sheets[i].hidden ? "hidden" : "visible");
     relations += relation(std::to_string(i), "worksheet", fmt::format("sheets/{}.xml", i));
     parts[fmt::format("xl/sheets/{}.xml", i)] = "<worksheet>" + sheets[i].content + "</worksheet>";
   }
   parts["_rels/.rels"] =
       "<Relationships>" + relation("a", "officeDocument", "xl/book.xml") + "</Relationships>";
-  parts["xl/book.xml"] = "<workbook><sheets>" + entries + "</sheets></workbook>";
+  parts["xl/book.xml"] = "<workbook><sheets>" + entries + "</sheets>" +
+                         (quirks.uncalculated ? R"(<calcPr fullCalcOnLoad="1"/>)" : "") + "</workbook>";
   parts["xl/_rels/book.xml.rels"] = "<Relationships>" + relations + "</Relationships>";
   parts["xl/strings.xml"] = "<sst>" + strings + "</sst>";
   parts["xl/styles.xml"] = R"(<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[Red]0.0%"/>
-    <numFmt numFmtId="165" formatCode="d\-mmm"/><numFmt numFmtId="166" formatCode="0&quot;% yield&quot;"/></numFmts>
+    <numFmt numFmtId="165" formatCode="d\-mmm"/><numFmt numFmtId="166" formatCode="0&quot;% yield&quot;"/>
+    <numFmt numFmtId="167" formatCode="[h]&quot; h&quot;"/></numFmts>
     <cellXfs><xf numFmtId="0"/><xf numFmtId="9"/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/>
-    <xf numFmtId="166"/></cellXfs></styleSheet>)";
+    <xf numFmtId="166"/><xf numFmtId="167"/><xf numFmtId="72"/></cellXfs></styleSheet>)";
 
   const scratch folder;
   auto* const archive = zip_open((folder / "book.zip").c_str(), ZIP_CREATE, nullptr);
-  for (const auto& [name, xml] : parts) {
+  for (const auto& [part, xml] : parts) {
+    auto name = part;
+    if (quirks.backslashes) std::ranges::replace(name, '/', '\\');
     const auto index =
         zip_file_add(archive, name.c_str(), zip_source_buffer(archive, xml.data(), xml.size(), 0), 0);
     zip_set_file_compression(archive, static_cast<zip_uint64_t>(index), ZIP_CM_DEFLATE, 1);

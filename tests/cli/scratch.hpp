@@ -33,13 +33,29 @@ class scratch {
 /// A sheet's name and the XML inside its `worksheet` element.
 struct sheet_xml {
   std::string name, content;
+  bool hidden = false;
 };
 
 /// Cell styles of `workbook`: the value of a cell's `s` attribute.
-enum workbook_style { general, percent, date, custom_percent, custom_date, literal_percent };
+enum workbook_style {
+  general,
+  percent,
+  date,
+  custom_percent,
+  custom_date,
+  literal_percent,
+  elapsed_hours,
+  thai_date
+};
+
+/// Ways in which exporters differ from Excel.
+struct workbook_quirks {
+  bool uncalculated = false, backslashes = false;
+};
 
 /// The bytes of an .xlsx file. `strings` is the XML inside its table of shared strings.
-std::string workbook(const std::vector<sheet_xml>& sheets, const std::string& strings = "");
+std::string workbook(const std::vector<sheet_xml>& sheets, const std::string& strings = "",
+                     workbook_quirks quirks = {});
 
 /// A `sheetData` element. A cell that starts with `<` is taken as XML; the others become inline text.
 std::string sheet_data(const std::vector<std::vector<std::string>>& rows);

@@ -70,10 +70,10 @@ TEST_CASE("a reagent table gives descriptors, fingerprints or neither") {
   const auto described = load(folder, rows).data.factors[0];
   CHECK(described.columns() == strings{"pKa"});
   CHECK(described.values(described.at("TEA"))[0] == 10.8F);
-  CHECK(load(folder, rows, {.features = feature_kind::smiles}).data.factors[0].width() == 1024);
+  CHECK(load(folder, rows, {.features = feature_kind::smiles}).data.factors[0].width() == 1025);
   CHECK(load(folder, rows, {.features = feature_kind::smiles, .fingerprint = fingerprint_kind::atom_pair})
             .data.factors[0]
-            .width() == 2048);
+            .width() == 2049);
   CHECK(load(folder, rows, {.features = feature_kind::one_hot}).data.factors[0].kind() == encoding::one_hot);
 }
 
@@ -116,4 +116,18 @@ TEST_CASE("a source may have other levels and lack a factor") {
         "MTBD, (not recorded)");
   CHECK(loaded.data.sources[0].outcomes() == std::vector{8.0, 7.0});
   CHECK_THAT(remarks_of(loaded), mentions("known but not offered: \"MTBD\""));
+}
+
+TEST_CASE("only quantities become numeric factors") {
+  const scratch folder;
+  const auto kind = [&](const std::string& rows, const screen_options& options = {}) {
+    return load(folder, rows, options).data.factors[0].kind();
+  };
+  CHECK(kind("heat,yield\n25 °C,1\n60 °C,2\n") == encoding::descriptors);
+  CHECK(kind("amine,yield\n3g,1\n4g,2\n") == encoding::one_hot);
+  CHECK(kind("amine id,yield\n3,1\n4,2\n") == encoding::one_hot);
+  CHECK(kind("amine,yield\n3,1\n4,2\n", {.features = feature_kind::one_hot}) == encoding::one_hot);
+  CHECK_THROWS_WITH(kind("heat,yield\n25,1\nNA,2\n60,3\n"),
+                    mentions("row 3") && mentions("column of numbers"));
+  CHECK_THROWS_WITH(kind("base,Yield 2,yield\nA,1,1\nB,1,2\n"), mentions("\"Yield 2\" looks like"));
 }

@@ -170,9 +170,9 @@ TEST_CASE("a sheet needs naming only if several could hold the table") {
       "one.XLSX", workbook({{"Notes", sheet_data({{"Hello"}})}, {"Empty", ""}, {"D", data("A")}}));
   const auto two = folder.write("two.xlsx", workbook({{"First", data("A")}, {"Second", data("B")}}));
   CHECK(ligands(read_table(one, expected)) == strings{"A"});
-  CHECK(ligands(read_table(two, expected, "second")) == strings{"B"});
+  CHECK(ligands(read_table(two, expected, {.sheet = "second"})) == strings{"B"});
   CHECK_THROWS_WITH(read_table(two, expected), mentions("\"First\"") && mentions("\"Second\""));
-  CHECK_THROWS_WITH(read_table(two, expected, "Third"), mentions(R"(it has "First", "Second")"));
+  CHECK_THROWS_WITH(read_table(two, expected, {.sheet = "Third"}), mentions(R"(it has "First", "Second")"));
 }
 
 TEST_CASE("a cut or altered workbook is refused or reads as before") {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <random>
@@ -35,6 +36,18 @@ inline void write_all(int descriptor, std::span<const std::byte> bytes, const st
 
 }  // namespace detail
 
+/// Removes the drafts that killed programs left in `folder`: those that nothing has written to for `idle`.
+inline void remove_stale_drafts(const std::filesystem::path& folder,
+                                std::chrono::seconds idle = std::chrono::hours(1)) {
+  std::error_code ignored;
+  const auto before = std::filesystem::file_time_type::clock::now() - idle;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const auto name = entry.path().filename().string();
+    if (name.starts_with(".atl-") && name.ends_with(".tmp") && entry.last_write_time(ignored) <= before)
+      std::filesystem::remove(entry.path(), ignored);
+  }
+}
+
 /// The next content of a file, hidden beside it. The file stays as it is until `replace` or
 /// `create` has the draft on the disk, and a draft that gets no further is removed.
 class draft_file {
@@ -45,6 +58,7 @@ class draft_file {
         path_(file_.parent_path() / (".atl-" + std::to_string(std::random_device()()) + ".tmp")) {
     const auto old = std::filesystem::status(file_);
     if (exists(old) && !is_regular_file(old)) throw input_error(file.string() + " is not a regular file");
+    remove_stale_drafts(file_.parent_path());
     const auto mode = exists(old) ? static_cast<mode_t>(old.permissions()) : mode_t{0666};
 #ifdef O_TMPFILE
     // A draft with no name leaves nothing behind even after a kill.
