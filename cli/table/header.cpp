@@ -79,15 +79,17 @@ header_guess find_header(const grid& cells, const heading_set& wanted) {
 
 header_rows read_header(const grid& cells, std::size_t row, const heading_set& wanted) {
   header_rows header{row, row, {}};
-  // A wanted heading wins its column. Otherwise the lower one does, as the upper one names a group.
+  // The lower heading wins its column, unless it is a unit or the upper one is wanted. But a row above the
+  // best one may be a line of "key, value", so it displaces nothing but units.
   const auto join = [&](std::size_t other) {
     for (const auto& stored : cells.filled(other)) {
       if (stored.column >= header.headings.size()) header.headings.resize(stored.column + std::size_t{1});
       auto& heading = header.headings[stored.column];
       const auto text = cells.view(stored).text;
-      if (heading.empty() || wanted.contains(fold_heading(text)) ||
-          (other > row && !wanted.contains(fold_heading(heading)) && !is_unit_or_type(text)))
-        heading = text;
+      const bool wins = other < row ? is_unit_or_type(heading)
+                                    : wanted.contains(fold_heading(text)) ||
+                                          (!wanted.contains(fold_heading(heading)) && !is_unit_or_type(text));
+      if (heading.empty() || wins) heading = text;
     }
   };
   join(row);

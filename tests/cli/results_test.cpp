@@ -98,6 +98,7 @@ TEST_CASE_METHOD(bench, "every layout of the same results reads alike") {
       {"r.csv", "well,yield\nA1,<=1\nA2,>90\nA3,12.5\n"},
       {"r.csv", "plate,well,heat,yield\n,,°C,(%)\n1,A1,25 °C,<1\n1,A2,60°C,>90\n1,A3,,12.5\n"},
       {"r.csv", "plate,well,Results,\n,,area,yield\n1,A1,7,<1\n1,A2,8,>90\n1,A3,9,12.5\n"},
+      {"r.csv", "Heat,high\nvial,plate,well,yield\n7,1,A1,<1\n8,1,A2,>90\n9,1,A3,12.5\n"},
       {"r.csv", "Where,,yield\nplate,well,%\n1,A1,<1\n1,A2,>90\n1,A3,12.5\n"},
       {"r.csv", "Yield (%)\n;1;2;3;4\nA;<1;>90;12,5;\nB;;;;\n"},
       {"r.txt", "Plate 1 area\n\t1\t2\t3\nA\t7\t8\t9\n\nPlate 1 yield\n\t1\t2\t3\nA\t<1\t>90\t12.5\n"},
