@@ -54,6 +54,7 @@ class strategy {
   using cache_type = model_cache<model_type>;                      ///< What one fit passes to the next.
 
   static_assert(sorted::check());
+  static_assert(detail::keeps_classes<learner_type, uncertainty_type>());
 
   /// Calls `validate()` on each policy that has it, which throws if an option is out of range.
   explicit strategy(const Policies&... policies) : policies_(named(policies...)) {

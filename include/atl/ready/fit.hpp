@@ -129,8 +129,7 @@ template <class L, class U, class Rows, class Outcomes>
     }
     return false;
   } else {
-    static_assert(class_model<estimate_of<L, U>> || !class_model<model_of<L>>,
-                  "atl: a classifier takes no uncertainty policy: its chances are its doubt");
+    static_assert(detail::keeps_classes<L, U>());
     static_assert(class_model<model_of<L>> || !std::is_integral_v<typename Outcomes::Scalar>,
                   "atl: these outcomes are integers: for labels, fit atl::classifier{learner}; for counts, "
                   "pass y.cast<double>()");

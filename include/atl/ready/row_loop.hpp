@@ -117,6 +117,7 @@ class row_loop {
  private:
   static campaign_options for_rows(campaign_options options) {
     options.try_new_levels = false;  // an appended row is owed no measurement
+    options.review = false;          // a batch of rows is no plate that could have failed
     if constexpr (class_model<model_type>) {
       detail::require(!options.minimize && !options.outcome.minimize && !options.outcome.is_log(),
                       "row_loop: labels have no direction and no log scale");

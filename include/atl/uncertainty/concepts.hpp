@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atl/learner/concepts.hpp>
+#include <atl/model/classes.hpp>
 
 namespace atl {
 
@@ -18,4 +19,15 @@ using estimate_of =
     decltype(std::declval<const U&>().estimate(std::declval<const L&>(), std::declval<const space&>(),
                                                std::declval<const observations&>(), fit_context{}));
 
+namespace detail {
+
+// Fails to compile if `U` would average the labels of a classifier as numbers.
+template <class L, class U>
+constexpr bool keeps_classes() {
+  static_assert(class_model<estimate_of<L, U>> || !class_model<model_of<L>>,
+                "atl: a classifier takes no uncertainty policy: its chances are its doubt");
+  return true;
+}
+
+}  // namespace detail
 }  // namespace atl

@@ -60,6 +60,10 @@ class tree_builder {
   }
 
  private:
+  // With few rows, time is cheap and each split counts, so a node takes the best of several groupings of its
+  // classes. On `bench/speed classes/Label`, that takes 40% longer and leaves a sixth fewer errors on digits.
+  static constexpr std::size_t few_rows = 500, groupings_of_few_rows = 3;
+
   struct growing_node {
     std::size_t first, last, depth;
     std::size_t classes;  // at most this many are present
@@ -118,11 +122,7 @@ class tree_builder {
     return mixed_leaf;
   }
 
-  // True if the node can be split. It has at most `classes` classes.
-  bool add_node(std::size_t first, std::size_t last, std::size_t depth, std::size_t classes,
-                random_engine& random) {
-    const std::span samples(samples_.data() + first, last - first);
-    if (classes > 2) classes = group_classes(samples, random);  // two are their own groups already
+  static node_totals totals_of(std::span<const tree_sample> samples) {
     node_totals totals{.low = samples[0].outcome, .high = samples[0].outcome};
     for (const auto& sample : samples) {
       totals.weight += sample.weight;
@@ -131,10 +131,24 @@ class tree_builder {
       totals.high = std::max(totals.high, sample.outcome);
     }
     totals.mean = std::clamp(totals.mean / totals.weight, totals.low, totals.high);
+    return totals;
+  }
+
+  // True if the node can be split. It has at most `classes` classes.
+  bool add_node(std::size_t first, std::size_t last, std::size_t depth, std::size_t classes,
+                random_engine& random) {
+    const std::span samples(samples_.data() + first, last - first);
+    if (classes > 2) classes = group_classes(samples, random);  // two are their own groups already
+    const node_totals totals = totals_of(samples);
     grown_.push_back({first, last, depth, classes, totals});
     if (totals.low == totals.high || depth >= rules_.max_depth) return false;
-    const auto split = search_.find(samples, totals, random);
+    auto split = search_.find(samples, totals, random);
     if (!split) return false;
+    for (std::size_t i = 1; classes > 2 && data_.rows.size() <= few_rows && i < groupings_of_few_rows; ++i) {
+      group_classes(samples, random);
+      const auto other = search_.find(samples, totals_of(samples), random);
+      if (other && other->gain > split->gain) split = other;
+    }
     grown_.back().split = *split;
     open_.push_back(grown_.size() - 1);
     return true;
