@@ -2,8 +2,8 @@
 #include <atl/atl.hpp>
 
 int main() {
-  std::vector<std::pair<double, double>> beams;  // span and depth
-  for (int i = 0; i < 900; ++i) beams.emplace_back(2 + i % 30, 0.1 * (1 + std::floor(i / 30.0)));
+  std::vector<std::pair<double, double>> beams(900);  // span and depth
+  for (size_t i = 0; i < 900; ++i) beams[i] = {2 + i % 30, 0.1 * (1 + std::floor(double(i) / 30))};
   const auto is_safe = [&](Eigen::Index i) { return beams[size_t(i)].first < 15 * beams[size_t(i)].second; };
 
   const auto features = [](const auto& beam) { return std::array{beam.first, beam.second}; };
