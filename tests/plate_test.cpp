@@ -78,6 +78,19 @@ TEST_CASE("a plate tries the levels that no well has had") {
   for (std::size_t f = 0; f < 4; ++f) CHECK(wells_by_level(wells, f).size() == loop.space()[f].size());
 }
 
+TEST_CASE("several limits keep levels that are wanted together") {
+  // The wanted wells have (0, 1), (0, 2), (1, 0) or (2, 0), so 0 leads the vote on both factors.
+  const atl::space where = simulated::chemistry({3, 3, 12}, atl::encoding::one_hot, 0).space();
+  const auto is_wanted = [](atl::reaction_view row) { return (row[0] == 0) != (row[1] == 0); };
+  atl::campaign loop(where, atl::strategy{atl::forest{}, atl::ucb{}}, {.seed = GENERATE(range(0U, 4U))});
+  const auto tried = loop.remaining().restricted(2, {0, 1, 2, 3, 4, 5}).all();
+  std::vector<double> outcomes;
+  for (const auto row : tried) outcomes.push_back(is_wanted(row) ? 90 : 0);
+  loop.tell(tried, outcomes);
+  const auto wells = loop.preview(6, {.limits = {.max_levels = {{"factor0", 1}, {"factor1", 1}}}});
+  CHECK(std::ranges::all_of(wells, is_wanted));
+}
+
 TEST_CASE("a grid has one level to a row and one to a column") {
   const auto seed = GENERATE(range(0U, 4U));
   const std::size_t count = GENERATE(24U, 45U);

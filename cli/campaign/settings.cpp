@@ -39,7 +39,7 @@ factor_setting read_factor(const entry& given) {
   factor_setting factor{.name = given.key(), .features = {.factor = given.key()}};
   const auto& node = given.node();
   const bool could_be_factor =
-      node.is_array() || (node.is_table() && given.find("file")) ||
+      (node.is_array() && given.key() != "accept") || (node.is_table() && given.find("file")) ||
       (node.is_string() && given.key() != "candidates" && given.text().find('.') != std::string::npos);
   if (contains(top_level_values(), given.key()) && !could_be_factor) given.refuse_misplaced();
   if (node.is_string()) {
@@ -87,6 +87,9 @@ outcome outcome_from(const entry& given, const entry& name) {
     if (key == "binary") declared.binary = member.flag();
     if (key == "hit" || key == "at_least" || key == "at_most") declared.hit = member.real();
   }
+  if (const auto upper = given.find("at_most"); upper && given.find("at_least"))
+    refuse("{}: a hit is either at_least or at_most; for a window, measure the distance from its middle",
+           upper->place());
   if (const auto against = given.find(declared.minimize ? "at_least" : "at_most"))
     refuse("{}: {} {} is better, so a hit is {}, not {}", against->place(),
            declared.minimize ? "a lower" : "a higher", declared.name,

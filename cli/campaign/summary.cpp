@@ -42,9 +42,11 @@ void count_experiments(campaign_summary& found, const campaign_folder& folder) {
 std::size_t next_wells(const campaign_summary& found, const campaign_folder& folder) {
   constexpr std::size_t smallest_plate = 24;
   if (found.plates.empty()) return smallest_plate;
-  const auto& last = found.plates.rbegin()->second;
-  const auto wells = last.results + last.pending + last.lost + last.skipped;
-  return wells > folder.controls.size() ? wells - folder.controls.size() : smallest_plate;
+  const auto wells = std::ranges::count_if(folder.experiments, [&](const experiment& run) {
+    return run.where && run.where->plate == found.plates.rbegin()->first &&
+           std::ranges::none_of(folder.controls, [&](const control& each) { return each.is(run); });
+  });
+  return wells > 0 ? static_cast<std::size_t>(wells) : smallest_plate;
 }
 
 /// What a plate is expected to bring towards the goal.
@@ -163,6 +165,8 @@ std::string control_history::change() const {
   return fmt::format("plate {} is {} {} the usual {}", plate, significant(std::abs(farthest - usual), 3),
                      farthest < usual ? "below" : "above", significant(usual, 4));
 }
+
+std::string_view bound_sign(std::int8_t side) { return side > 0 ? ">" : side < 0 ? "<" : ""; }
 
 std::uint64_t shown(const pool_size& size) {
   std::uint64_t step = 1;

@@ -50,6 +50,8 @@ struct campaign_summary {
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
                                     const execution& run = {});
 
+/// What stands before a result that is only a bound: ">", "<" or nothing.
+std::string_view bound_sign(std::int8_t side);
 /// The count to show: of an estimate, the first two digits.
 std::uint64_t shown(const pool_size& size);
 /// The check of the last plate, in a sentence.

@@ -77,6 +77,7 @@ json status_json(const campaign_folder& folder, const campaign_summary& found) {
     out["best"].push_back({{"conditions", levels_json(folder, each.levels)},
                            {"runs", each.runs},
                            {"mean", each.observed.mean},
+                           {"bound", each.side == 0 ? json() : json(bound_sign(each.side))},
                            {"sd", each.runs > 1 ? json(each.observed.sd) : json()},
                            {"predicted", each.predicted.mean},
                            {"uncertainty", each.predicted.uncertainty}});
@@ -159,7 +160,7 @@ std::string best_text(const campaign_folder& folder, const campaign_summary& fou
     auto& row = rows.emplace_back();
     for (std::size_t f = 0; f < each.levels.size(); ++f)
       row.push_back(folder.space[f].level_name(each.levels[f]));
-    row.push_back(significant(each.observed.mean, 4) +
+    row.push_back(std::string(bound_sign(each.side)) + significant(each.observed.mean, 4) +
                   (each.runs > 1 ? " +- " + significant(each.observed.sd, 3) : ""));
     row.push_back(std::to_string(each.runs));
     const auto [low, high] = found.outcome.interval(each.predicted, 1);

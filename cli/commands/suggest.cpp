@@ -81,6 +81,7 @@ void run_suggest(const folder_options& options, std::optional<std::size_t> batch
   if (folder.last_plate == 0) say(folder.encodings());
   if (folder.last_plate >= limits::plate_number) refuse("plate numbers end at {}", limits::plate_number);
   const auto loop = open_loop(folder);
+  say(set_aside_results(folder, loop.review(run)).lines());
   const auto [number, wells, remarks] = plan_plate(folder, loop, batch, confirm, run);
 
   const auto plate_file = folder.path / "plates" / plate_file_name(number);
@@ -101,6 +102,7 @@ void run_predict(const folder_options& options, std::optional<std::size_t> top) 
   const auto folder = load_campaign(options.folder, run);
   say(folder.remarks);
   const auto loop = open_loop(folder);
+  say(set_aside_results(folder, loop.review(run)).lines());
   const auto chosen = top ? loop.best(*top, run) : selection{every_candidate(folder.space)};
   if (loop.model(run) == nullptr) {
     say(top ? "There are no results yet, so these are a random draw with no predictions."

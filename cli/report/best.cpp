@@ -25,7 +25,7 @@ extent likely_range(const findings& found, const prediction& predicted) {
 }
 
 markup measured_cell(const findings& found, const tested_conditions& each) {
-  if (each.runs == 1) return html("<b>{}</b>", found.measured(each.observed.mean));
+  if (each.runs == 1) return html("<b>{}{}</b>", bound_sign(each.side), found.measured(each.observed.mean));
   return html("<b>{}</b><br><small>sd {}, {} runs</small>", found.estimate(each.observed.mean),
               found.estimate(each.observed.sd), each.runs);
 }

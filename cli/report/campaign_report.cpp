@@ -91,8 +91,8 @@ markup headline(const findings& found) {
                   typical_error(found, as_learnt(found.declared, all->observed, all->predicted)));
   if (found.folder.config.per) return html("{}{}", mapped, best_by_level(found));
   return html("{}The {} {} so far is <b>{}</b>, with {} ({}).", mapped, found.superlative(), found.outcome(),
-              found.measured(best.outcome), found.conditions(best.levels),
-              best.where ? best.where->name() : "run by hand");
+              std::string(bound_sign(best.side)) + found.measured(best.outcome),
+              found.conditions(best.levels), best.where ? best.where->name() : "run by hand");
 }
 
 /// With `per`: the levels that still lack a hit, or a result.

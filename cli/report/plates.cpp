@@ -37,7 +37,7 @@ std::string_view state_sign(well_state state) {
 
 /// The power of 1000 in which very large or small outcomes fit a well.
 double well_unit(extent range) {
-  const double largest = range.length() > 0 ? std::max(-range.low, range.high) : 1;
+  const double largest = range.length() > 0 && !range.log ? std::max(-range.low, range.high) : 1;
   return largest >= 0.2 && largest < 1e4 ? 1 : std::pow(1000, std::floor(std::log10(largest) / 3));
 }
 
@@ -45,22 +45,28 @@ markup well_mark(const findings& found, const experiment& each, bool with_number
   const bool done = each.state == well_state::done, is_control = found.is_control(each);
   const double x = well_centre(each.where->at.column), y = well_centre(each.where->at.row);
   const bool ringed = !found.binary && found.counts_as_hit(each);
-  const auto look = html(R"(class="{}{}"{})", state_name(each.state), ringed ? " hit" : "",
-                         done ? html(R"( fill="{}")", shade(found.merit(each.outcome))) : markup{});
-  const auto tooltip = tooltip_of(
-      fmt::format("{}{}: {}{}", each.where->at.name(), is_control ? " (control)" : "",
-                  done ? found.measured(each.outcome) : state_name(each.state), found.lines(each.levels)));
+  const bool set_aside = found.is_set_aside(each);
+  const auto look = set_aside
+                        ? html(R"(class="lost")")
+                        : html(R"(class="{}{}"{})", state_name(each.state), ringed ? " hit" : "",
+                               done ? html(R"( fill="{}")", shade(found.merit(each.outcome))) : markup{});
+  const auto tooltip = tooltip_of(fmt::format("{}{}: {}{}{}{}", each.where->at.name(),
+                                              is_control ? " (control)" : "", bound_sign(each.side),
+                                              done ? found.measured(each.outcome) : state_name(each.state),
+                                              set_aside ? ", set aside" : "", found.lines(each.levels)));
   auto mark = is_control ? html(R"(<rect x="{}" y="{}" width="31" height="31" {}>{}</rect>)", x - 15.5,
                                 y - 15.5, look, tooltip)
                          : html(R"(<circle cx="{}" cy="{}" r="15.5" {}>{}</circle>)", x, y, look, tooltip);
   // In grey, only this gap sets the ring off from a dark well.
   if (ringed)
     mark += html(R"(<circle cx="{}" cy="{}" r="13.5" fill="none" stroke="#fff" stroke-width="1.5"/>)", x, y);
-  if (!done && each.state != well_state::pending)
-    mark += html(R"(<text style="font-size:26px" x="{}" y="{}">{}</text>)", x, y, state_sign(each.state));
+  if (const auto sign = set_aside ? "?" : state_sign(each.state); !sign.empty())
+    return mark += html(R"(<text style="font-size:26px" x="{}" y="{}">{}</text>)", x, y, sign);
   if (!done || !with_number) return mark;
   const double unit = well_unit(found.range);
-  auto number = rounded(each.outcome / unit, found.range.length() / unit, 2);
+  auto number = std::string(bound_sign(each.side)) +
+                (found.range.log ? significant(each.outcome, 2)
+                                 : rounded(each.outcome / unit, found.range.length() / unit, 2));
   if (found.binary) number = found.measured(each.outcome);
   if (number.size() <= 5)
     mark += html(R"(<text class="{}"{} x="{}" y="{}">{}</text>)",
@@ -73,11 +79,14 @@ markup plate_caption(const findings& found, std::size_t number, const plate_well
   const tally& counts = found.summary.plates.at(number);
   std::vector<std::string> facts;
   if (counts.best && !found.binary) facts.push_back("best " + found.measured(*counts.best));
-  if (found.hit && counts.results > 0) {
+  const auto set_aside = static_cast<std::size_t>(
+      std::ranges::count_if(wells, [&](const auto* each) { return found.is_set_aside(*each); }));
+  if (found.hit && counts.results > set_aside) {
     const auto hits =
         std::ranges::count_if(wells, [&](const auto* each) { return found.counts_as_hit(*each); });
     facts.push_back(count_of(static_cast<std::size_t>(hits), "hit"));
   }
+  if (set_aside > 0) facts.push_back(fmt::format("{} set aside", set_aside));
   if (counts.pending > 0) facts.push_back(fmt::format("{} pending", counts.pending));
   if (counts.lost > 0 && large) facts.push_back(fmt::format("{} lost", counts.lost));
   return html("<figcaption>Plate {}{}<small>{}</small></figcaption>", number,
@@ -200,6 +209,7 @@ markup plate_key(const findings& found) {
                                      {well_state::lost, total.lost},
                                      {well_state::skipped, total.skipped}})
     if (count > 0) add(state_name(state), state_sign(state), html("{}", state_name(state)));
+  if (!found.summary.doubted.entries.empty()) add("lost", "?", html("set aside"));
   if (!found.folder.controls.empty())
     key += mark_key(html(R"(<rect x="2" y="2" width="14" height="14" fill="none" stroke="#535e6d"/>)"),
                     html("control"));

@@ -42,7 +42,7 @@ std::optional<outcome_range> range_named(std::string_view name) {
     if (!is_unit && !word.empty()) last = word;
     word.clear();
   }
-  if (last == "ee" || last == "de") return outcome_range{-100, 100};
+  if (last == "ee" || last == "de" || last == "excess") return outcome_range{-100, 100};
   if (percentage || last == "yield" || last == "conversion" || last == "purity") return outcome_range{0, 100};
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 /// What is measured, and the results.
 
 #include <atl/outcome/bounds.hpp>
+#include <atl/outcome/learnt.hpp>
 #include <atl/outcome/link.hpp>
 #include <atl/outcome/observations.hpp>
 #include <atl/outcome/outcome.hpp>

@@ -70,12 +70,40 @@ TEST_CASE("an outcome can be declared") {
       mentions("row 2: the score 45 is far outside its declared range of 1 to 5") && mentions("row 4"));
 }
 
+TEST_CASE("a 0 or a -999 among potencies does not undo their log scale") {
+  const double odd = GENERATE(0.0, -999.0);
+  const series_campaign potent("outcome = 'IC50'\nminimize = true", "IC50",
+                               {9000, 2100, 400, 95, 20, 4.2, 0.9, 0.21, 0.04, odd});
+  CHECK(potent.status()["declaration"]["log"] == true);
+  CHECK(potent.status()["set_aside"].size() == (odd < 0 ? 1 : 0));
+  CHECK(potent.predicted().min > 0);
+  CHECK_NOTHROW(potent.succeed({"report"}));
+}
+
+TEST_CASE("an energy that reaches below 0 stays on a plain scale") {
+  const series_campaign falling("outcome = 'dG'\nminimize = true", "dG",
+                                {60, 48, 31, 20, 11, 4.2, 0.9, 0.21, 0.04, -0.7});
+  CHECK(falling.status()["declaration"]["log"] == false);
+  CHECK(falling.status()["best_outcome"] == -0.7);
+}
+
+TEST_CASE("a bound is shown as one") {
+  series_campaign potent("outcome = 'IC50'\nminimize = true", "IC50", {9, 7, 5, 3, 0.5});
+  potent.replace("plates/hand.csv", "0.5", "<0.5");
+  CHECK_THAT(potent.succeed({"status"}), mentions("<0.5"));
+  CHECK(potent.status()["best"][0]["bound"] == "<");
+  std::ignore = potent.succeed({"report"});
+  CHECK_THAT(potent.read("report.html"), mentions("<b>&lt;0.5</b>"));
+}
+
 TEST_CASE("a declaration that contradicts itself is refused") {
   const auto [settings, message] = GENERATE(table<std::string, std::string>({
       {"hit = 3\n[[outcomes]]\nname = 'y'", R"(line 2: "hit" is the short form)"},
       {"[[outcomes]]\nname = 'y'\nrange = [5, 1]", "line 3: y: the range must run"},
       {"[[outcomes]]\nname = 'y'\nrange = 5", "two numbers"},
       {"[[outcomes]]\nname = 'y'\nminimize = true\nat_least = 5", "line 5: a lower y is better"},
+      {"[[outcomes]]\nname = 'y'\nat_least = 1\nat_most = 5", "either at_least or at_most"},
+      {"[[outcomes]]\nname = 'y'\nrange = [0, 1]\nat_least = 80", "no result in its range could be a hit"},
       {"[[outcomes]]\nname = 'y'\nlogs = true", R"(did you mean "log")"},
       {"[[outcomes]]\nlog = true", R"(lacks the key "name")"},
   }));
@@ -113,6 +141,9 @@ TEST_CASE("every command names what was set aside, with the line that accepts it
   CHECK_THAT(text, mentions("Set aside: " + name) && mentions(line));
   CHECK_THAT(text, mentions(typo ? "(drift +0)" : "(plate 2 is 56.4 below the usual 80.5)"));
   CHECK_THAT(atl::test::run_atl({"report", campaign.path()}).err, mentions(line));
+  CHECK_THAT(campaign.read("report.html"), mentions(typo ? "1 set aside" : "<small>24 set aside"));
+  CHECK_THAT(atl::test::run_atl({"predict", campaign.path()}).err, mentions(line));
+  CHECK_THAT(atl::test::run_atl({"suggest", campaign.path(), "--batch", "4"}).err, mentions(line));
   CHECK_THAT(campaign.read("report.html").substr(0, campaign.read("report.html").find("</section>")),
              names_it);
   CHECK(campaign.status()["best_outcome"] < 100);

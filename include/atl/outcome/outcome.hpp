@@ -18,6 +18,8 @@ struct presumptions {
   bool binary = false;  ///< That it is 0/1.
   bool range = false;   ///< An end of its range, which is then 0.
   bool log = false;     ///< That it is learnt on a log scale.
+  /// What a result of 0 counts as on that scale, as one under the limit of detection. 0 if there is none.
+  double least_logged = 0;
 };
 
 /// What is measured. Declare what you know; `propose` fills in the rest from the results.
@@ -45,7 +47,7 @@ struct outcome {
 
   /// A value on the learnt scale.
   [[nodiscard]] double learnt(double value) const {
-    return sign() * (is_log() ? std::log(std::max(value, 0.0)) : value) + 0.0;
+    return sign() * (is_log() ? std::log(std::max(value, presumed.least_logged)) : value) + 0.0;
   }
 
   /// The reverse of `learnt`.
@@ -91,6 +93,9 @@ struct outcome {
     require(!is_binary() || !is_log(), "a 0/1 outcome cannot have a log scale");
     require(!is_binary() || range == outcome_range{} || range == outcome_range{0, 1},
             "a 0/1 outcome cannot have another range");
+    const outcome_range possible = is_binary() ? outcome_range{0, 1} : strict ? range : outcome_range{};
+    require(!hit || !(minimize ? *hit < possible.low : *hit > possible.high),
+            "no result in its range could be a hit");
     require(std::isfinite(hit.value_or(0)), "hit must be finite");
     require(!is_log() || hit.value_or(1) > 0, "a log scale needs a hit above 0");
   }
@@ -99,7 +104,8 @@ struct outcome {
   [[nodiscard]] std::optional<std::string> objection(double value) const {
     const auto subject = [&] { return "the " + name + " " + spelt(value); };
     if (is_binary() && value != 0 && value != 1) return subject() + " is neither 0 nor 1";
-    if (is_log() && !(value > 0)) return subject() + " is not above 0, as its log scale needs";
+    if (is_log() && !(std::max(value, presumed.least_logged) > 0))
+      return subject() + " is not above 0, as its log scale needs";
     if (strict && !bounds().range.is_near(learnt(value)))
       return subject() + " is far outside its declared range of " + spelt(range.low) + " to " +
              spelt(range.high);

@@ -11,13 +11,22 @@ namespace atl {
 
 namespace detail {
 
-// Whether results above 0 span so many decades that their ratios must be what matters.
+// Whether results span so many decades that their ratios must be what matters.
 inline bool spans_decades(std::vector<double> values, bool minimize) {
   constexpr std::size_t least_results = 8;
+  // A value under the limit of detection, or a -999 for "not measured", must not undo the scale.
+  constexpr std::size_t most_unloggable = 2, results_per_unloggable_if_minimised = 10;
+  const std::size_t allowed =
+      minimize ? std::max(most_unloggable, values.size() / results_per_unloggable_if_minimised)
+               : most_unloggable;
+  // A code is one whole number. Other negative results are measurements.
+  const double lowest = values.empty() ? 0 : std::ranges::min(values);
+  const auto is_code = [&](double value) { return value == 0 || (value < 0 && value == std::round(lowest)); };
+  if (std::erase_if(values, is_code) > allowed) return false;
   // On a plain scale, low results look alike. That hides the best ones if lower is better, so two decades
   // decide it. If higher is better, a screen with traces and a few good yields has to stay plain.
   constexpr double ratio_if_minimised = 1e2, ratio_if_maximised = 1e4, top_over_median_if_maximised = 1e2;
-  if (values.size() < least_results || std::ranges::min(values) <= 0) return false;
+  if (values.size() < least_results || std::ranges::min(values) < 0) return false;
   if (std::ranges::max(values) < ratio_if_minimised * std::ranges::min(values)) return false;
   std::ranges::sort(values);
   const std::size_t strays = std::min<std::size_t>(2, values.size() / least_results);  // at each end
@@ -36,7 +45,7 @@ inline bool spans_decades(std::vector<double> values, bool minimize) {
 /// |---|---|
 /// | 0/1 | All results are 0 or 1, and three or more are 1 |
 /// | A limit at 0 | No result crosses 0, and three or more pile up at it or crowd against it |
-/// | A log scale | Eight or more results are all above 0, and span 2 decades if minimised or else 4 |
+/// | A log scale | Eight or more results, all but a few above 0, span 2 decades if minimised or else 4 |
 inline outcome propose(outcome declared, const observations& results) {
   std::vector<double> own;
   own.reserve(results.size());
@@ -60,8 +69,13 @@ inline outcome propose(outcome declared, const observations& results) {
     return declared;
   }
   const bool bounded = std::isfinite(declared.range.high) || declared.hit.value_or(1) <= 0;
+  const auto is_signed = [](const result& each) { return each.accepted && each.outcome < 0; };
   if (!declared.log)
-    declared.log = declared.presumed.log = !bounded && detail::spans_decades(own, declared.minimize);
+    declared.log = declared.presumed.log = !bounded && std::ranges::none_of(results.results(), is_signed) &&
+                                           detail::spans_decades(own, declared.minimize);
+  if (declared.presumed.log && std::erase_if(own, [](double value) { return value <= 0; }) > 0 &&
+      !own.empty())
+    declared.presumed.least_logged = std::ranges::min(own) / 2;
   if (!declared.is_log() && !shown.binary) {
     const outcome_range stated = declared.range;
     if (std::isinf(stated.low) && shown.range.low < stated.high) declared.range.low = shown.range.low;
@@ -69,26 +83,6 @@ inline outcome propose(outcome declared, const observations& results) {
     declared.presumed.range = declared.range != stated;
   }
   return declared;
-}
-
-/// What policies are given: this screen's `results` and then the `earlier` ones, which must be in canonical
-/// order, on the learnt scale of `measured` and with its bounds. An earlier screen with a result of 0 or less
-/// must have measured something else than a log outcome, so it only has its direction changed.
-inline observations learnt_results(const outcome& measured, observations results,
-                                   const observations& earlier) {
-  std::vector<std::uint32_t> plain_sources;
-  for (std::size_t row = 0; measured.is_log() && row < earlier.size(); ++row) {
-    if (earlier[row].outcome <= 0) plain_sources.push_back(earlier[row].source);
-  }
-  const auto convert = [&](result& each) {
-    const bool plain = std::ranges::binary_search(plain_sources, each.source);
-    each.outcome = plain ? measured.sign() * each.outcome : measured.learnt(each.outcome);
-    if (measured.minimize) each.side = static_cast<std::int8_t>(-each.side);
-  };
-  observations data = std::move(results).transformed(convert).canonical();
-  data.append(earlier.transformed(convert));
-  data.state_bounds(measured.bounds());
-  return data;
 }
 
 }  // namespace atl

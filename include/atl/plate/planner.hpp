@@ -40,8 +40,11 @@ class plate_planner {
     if (order_.limits.grid.empty() &&
         std::ranges::all_of(factors, [&](const auto& each) { return obeys(draft.reactions, each); }))
       return draft;
-    const auto weights = weigh(draft.reactions, candidates);
-    for (auto& each : factors) rank_levels(each, candidates, draft.reactions, weights);
+    auto weights = weigh(draft.reactions, candidates);
+    for (auto& each : factors) {
+      rank_levels(each, candidates, draft.reactions, weights);
+      mute_dropped(weights, draft.reactions, each);
+    }
     reaction_list anchors(draft.reactions.view().slice(0, 16));
     anchors.append(candidates.sample(64, order_.seed));
     return lay(within_limits(candidates, factors, draft.reactions.size(), anchors));
@@ -122,6 +125,16 @@ class plate_planner {
       places -= owed ? 1 : 0;
     }
     each.ranking.insert(each.ranking.end(), later.begin(), later.end());
+  }
+
+  // Wells that one limit has ruled out only break ties for the next. The favourite solvent and the favourite
+  // temperature may otherwise make a pair that no drafted well has, such as one whose good wells are all run.
+  static void mute_dropped(std::span<double> weights, reaction_span draft, const limited_factor& each) {
+    constexpr double tie_break = 1e-3;
+    const auto kept = std::span(each.ranking).first(std::min(each.most, each.ranking.size()));
+    for (std::size_t i = 0; i < draft.size(); ++i) {
+      if (std::ranges::count(kept, draft[i][each.index]) == 0) weights[i] *= tie_break;
+    }
   }
 
   [[nodiscard]] bool is_newcomer(std::size_t f, level value) const {

@@ -128,7 +128,7 @@ class replayer {
         if (outcome_.reaches(each.outcome, score.best)) score.best = each.outcome;
       }
       if (options_.forecasts)
-        add_forecast(forecast(loop, wells.reactions, {outline_.hit}, run), before, score);
+        add_forecast(forecast(loop, wells.reactions, {outline_.hit}, run), loop.outcome(), before, score);
       loop.tell(found, wells.number);
       if (options_.errors) measure_errors(loop.predict(sorted_, run), done, score);
       played.scores.push_back(score);
@@ -149,10 +149,11 @@ class replayer {
     return order_[chosen];
   }
 
-  void add_forecast(const std::optional<plate_forecast>& next, const round_score& before,
-                    round_score& score) const {
+  static void add_forecast(const std::optional<plate_forecast>& next, const outcome& measured,
+                           const round_score& before, round_score& score) {
     score.expected_hits += next ? next->expected_hits : score.hits - before.hits;
-    score.expected_best = next ? before.expected_best + outcome_.sign() * next->expected_gain : score.best;
+    score.expected_best =
+        next ? measured.told(measured.learnt(before.expected_best) + next->expected_gain) : score.best;
   }
 
   void measure_errors(const std::vector<prediction>& predictions, const std::vector<bool>& done,

@@ -17,6 +17,7 @@ struct tested_conditions {
   std::size_t runs = 0;    ///< How many results it has.
   summary observed{};      ///< Their mean and spread.
   prediction predicted{};  ///< The model's view, which also draws on similar reactions.
+  std::int8_t side = 0;    ///< As in `result`, if all of its results agree on it.
 };
 
 /// The `count` reactions with the best mean outcome; with `per`, the best `count` for each level of that
@@ -26,15 +27,20 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
                                                const std::optional<std::string>& per = {},
                                                const execution& run = {}) {
   const observations& results = loop.review(run).trusted;
-  std::map<reaction, std::vector<double>> outcomes;
+  struct repeats {
+    std::vector<double> values;
+    std::int8_t side = 0;
+  };
+  std::map<reaction, repeats> outcomes;
   for (std::size_t row = 0; row < results.size(); ++row) {
-    outcomes[{results.reactions()[row].begin(), results.reactions()[row].end()}].push_back(
-        results[row].outcome);
+    auto& [values, side] = outcomes[{results.reactions()[row].begin(), results.reactions()[row].end()}];
+    side = values.empty() || side == results[row].side ? results[row].side : std::int8_t{0};
+    values.push_back(results[row].outcome);
   }
   std::map<level, std::vector<tested_conditions>> groups;
-  for (const auto& [levels, values] : outcomes)
+  for (const auto& [levels, runs] : outcomes)
     groups[per ? levels[loop.space().index_of(*per)] : 0].push_back(
-        {levels, values.size(), summarize(values)});
+        {levels, runs.values.size(), summarize(runs.values), {}, runs.side});
   const double sign = -loop.options().outcome.sign();
   const auto rank = [&](const tested_conditions& each) {
     return std::pair(sign * each.observed.mean, sign * each.predicted.mean);
