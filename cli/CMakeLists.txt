@@ -24,7 +24,7 @@ add_library(atl-rdkit INTERFACE)
 target_link_libraries(atl-rdkit INTERFACE
   RDKit::Fingerprints RDKit::SmilesParse RDKit::GraphMol RDKit::DataStructs RDKit::RDGeneral)
 add_library(atl-screen STATIC
-  screen/column_roles.cpp screen/compound_library.cpp screen/fingerprints.cpp screen/level_book.cpp screen/named_outcome.cpp screen/reagent_table.cpp screen/rows.cpp
+  screen/class_names.cpp screen/column_roles.cpp screen/compound_library.cpp screen/fingerprints.cpp screen/level_book.cpp screen/named_outcome.cpp screen/reagent_table.cpp screen/rows.cpp
   screen/screen.cpp)
 target_link_libraries(atl-screen PUBLIC atl-table PRIVATE atl-rdkit)
 

@@ -94,6 +94,7 @@ void add_replay_options(CLI::App& command, replay_options& options) {
       ->allow_extra_args(false)
       ->type_name("WORD=MEANING");
   command.add_flag("--minimize", screen.minimize, "Lower outcomes are better");
+  command.add_flag("--classes", screen.classes, "The outcomes are classes, even if they are numbers");
   add_whole(command, "--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max(),
             "The same seed gives the same result (default: 0)");
   add_threads(command, options.threads);

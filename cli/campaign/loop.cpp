@@ -10,7 +10,8 @@ namespace {
 
 any_strategy strategy_of(const campaign_folder& folder) {
   try {
-    return make_strategy(folder.config.strategy, folder.config.aim, folder.config.beta);
+    return make_strategy(folder.config.strategy, folder.config.outcome, folder.config.aim,
+                         folder.config.beta);
   } catch (const input_error& error) {
     refuse("{}: {}", settings_file(folder.path).string(), error.what());
   }

@@ -22,6 +22,8 @@ bool add_if_allowed(reaction_list& wells, reaction_view levels, const plate_limi
 reaction_list repeats_for(const campaign_folder& folder, const campaign_loop& loop, std::size_t count,
                           const ask_options& how, notes& remarks) {
   if (count == 0) return {};
+  if (!folder.config.outcome.classes.empty())
+    refuse("--confirm repeats the best reactions, but no class is better than another");
   const auto tested = best_conditions(loop, loop.results().size(), how.limits.per, how.run);
   std::map<level, std::size_t> seen;
   std::vector<std::size_t> ranks;

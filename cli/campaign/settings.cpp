@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "campaign/settings_entry.hpp"
+#include "screen/class_names.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
 
@@ -76,6 +77,15 @@ outcome_range read_range(const entry& given) {
   return {value(ends[0]), value(ends[1])};
 }
 
+std::vector<std::string> read_classes(const entry& given) {
+  std::vector<std::string> classes;
+  for (const auto& item : given.items())
+    classes.push_back(item.node().is_number() ? format_number(item.real()) : item.text());
+  if (classes.size() < 2) given.must_be(R"(a list of two or more names, such as ["gel", "solid"])");
+  check_class_names(classes, given.place());
+  return classes;
+}
+
 /// `given` is the table that holds the outcome's keys, all of which are known.
 outcome outcome_from(const entry& given, const entry& name) {
   outcome declared{.name = name.text(), .minimize = given.find("at_most").has_value()};
@@ -84,6 +94,7 @@ outcome outcome_from(const entry& given, const entry& name) {
     if (key == "minimize") declared.minimize = member.flag();
     if (key == "range") declared.range = read_range(member);
     if (key == "log") declared.log = member.flag();
+    if (key == "classes") declared.classes = read_classes(member);
     if (key == "binary") declared.binary = member.flag();
     if (key == "hit" || key == "at_least" || key == "at_most") declared.hit = member.real();
   }
@@ -131,9 +142,11 @@ class settings_reader {
     if (listed && listed->items().size() != 1)
       listed->must_be("a single outcome, which is all that this atl supports");
     const entry given = listed ? listed->items().front() : root;
-    if (listed) given.allow_only({"name", "minimize", "range", "log", "binary", "at_least", "at_most"});
+    if (listed)
+      given.allow_only({"name", "minimize", "range", "log", "binary", "at_least", "at_most", "classes"});
     const entry name = given.require(listed ? "name" : "outcome");
     read_.outcome = outcome_from(given, name);
+    read_.read_as.classes = read_.outcome.classes;
     return name;
   }
 
@@ -153,6 +166,11 @@ class settings_reader {
       claim(member.key(), member);
       read_.factors.push_back(read_factor(member));
       factor_names_.push_back(member.key());
+    }
+    for (const auto& name : read_.outcome.classes) {
+      if (contains(headings, fold_heading(name)))
+        refuse("{}: the chance of the class {} gets a column, but that name is taken; choose another",
+               outcome.place(), in_quotes(name));
     }
     if (factor_names_.empty()) factors.must_be("followed by at least one factor");
   }

@@ -15,7 +15,7 @@ void count(tally& counts, const experiment& run, const outcome& measured, bool i
   counts.skipped += run.state == well_state::skipped ? 1 : 0;
   if (run.state != well_state::done) return;
   ++counts.results;
-  if (is_doubted) return;
+  if (is_doubted || !measured.classes.empty()) return;
   counts.hits += !is_control && measured.hit && measured.reaches(run.outcome, *measured.hit) ? 1 : 0;
   if (!counts.best || measured.reaches(run.outcome, *counts.best)) counts.best = run.outcome;
 }
@@ -32,6 +32,10 @@ void count_experiments(campaign_summary& found, const campaign_folder& folder) {
     count(found.total, run, found.outcome, is_control, is_doubted);
     count(run.where ? found.plates[run.where->plate] : *found.by_hand, run, found.outcome, is_control,
           is_doubted);
+    if (run.state == well_state::done && !found.by_class.empty()) {
+      ++found.by_class[static_cast<std::size_t>(run.outcome)];
+      continue;  // a class cannot drift
+    }
     if (is_control && run.state == well_state::done)
       found.controls[static_cast<std::size_t>(repeated - folder.controls.begin())]
           .outcomes[run.where->plate] = run.outcome;
@@ -142,8 +146,13 @@ void add_advice(campaign_summary& found, const campaign_folder& folder, const ca
 campaign_summary summarize_campaign(const campaign_folder& folder, const campaign_loop& loop,
                                     const execution& run) {
   campaign_summary found{.outcome = loop.outcome(), .doubted = {folder, loop.review(run)}};
+  found.by_class.resize(found.outcome.classes.size());
   count_experiments(found, folder);
   found.remaining = loop.remaining().size();
+  if (!found.by_class.empty()) {
+    found.advice = "For classes there is no advice on stopping; atl predict gives each candidate's chances.";
+    return found;
+  }
   const auto per = next_plate(folder, run).limits.per;
   found.best = best_conditions(loop, per ? 3 : 5, per, run);
   found.sources = judge_sources(loop, run);

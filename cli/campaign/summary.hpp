@@ -34,6 +34,7 @@ struct control_history {
 struct campaign_summary {
   atl::outcome outcome;  ///< As declared or presumed.
   tally total;
+  std::vector<std::size_t> by_class;  ///< If the outcome has classes, the results in each.
   std::map<std::size_t, tally> plates;
   std::optional<tally> by_hand;
   pool_size remaining;                  ///< Candidates that are neither run nor pending.

@@ -90,13 +90,13 @@ void explain(const transfer_table& table, const screen& data) {
 
 void run_validate(const validate_arguments& arguments) {
   const auto& replay = arguments.replay;
-  std::vector<any_strategy> strategies;
-  strategies.reserve(arguments.strategies.size());
-  for (const auto& name : arguments.strategies) strategies.push_back(make_strategy(name, goal::map));
-
   progress_bar bar;
   const auto run = bar.run(replay.threads);
   const auto loaded = load_screen(replay.screen, run);
+  std::vector<any_strategy> strategies;
+  strategies.reserve(arguments.strategies.size());
+  for (const auto& name : arguments.strategies)
+    strategies.push_back(make_strategy(name, loaded.data.outcome, goal::map));
   say(loaded.remarks);
   auto trials = arguments.controls ? controls_for(loaded.data, replay, run) : std::vector<trial>();
   trials.insert(trials.begin(), {"", loaded.data});
@@ -110,6 +110,10 @@ void run_validate(const validate_arguments& arguments) {
       const auto write = [&](std::string_view metric, const summary& value) {
         out.text(name).text(metric).estimate(value.mean).estimate(value.sem).end_row();
       };
+      if (!data.outcome.classes.empty()) {
+        write("accuracy", found.accuracy());
+        continue;
+      }
       if (!data.measured().is_binary()) {
         write("rmse", found.rmse());
       } else if (const auto area = found.auc()) {
@@ -130,6 +134,8 @@ void run_transfer(const replay_options& options) {
   const auto run = bar.run(options.threads);
   const auto loaded = load_screen(options.screen, run);
   say(loaded.remarks);
+  if (!loaded.data.outcome.classes.empty())
+    refuse("transfer ranks reactions by a number, but {} has classes", in_quotes(options.screen.outcome));
   check_groups(loaded.groups, options.screen.group_by);
   const auto forests = sweep({}, [](const forest& sized) { return strategy{sized}; });
   const auto table = transfer_matrix(loaded.data, loaded.groups, forests, {.seed = options.seed, .run = run});

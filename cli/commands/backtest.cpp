@@ -25,7 +25,8 @@ void check_output(const fs::path& file, const screen_options& inputs) {
     refuse("{} holds results, so it is never written over", file.string());
 }
 
-std::string metrics_csv(const backtest_arguments& arguments, std::span<const backtest_result> results) {
+std::string metrics_csv(const backtest_arguments& arguments, std::span<const backtest_result> results,
+                        bool has_classes) {
   constexpr int digits = 10;
   std::vector<std::pair<std::string_view, double round_score::*>> metrics{{"hits", &round_score::hits},
                                                                           {"best", &round_score::best}};
@@ -34,6 +35,8 @@ std::string metrics_csv(const backtest_arguments& arguments, std::span<const bac
   if (arguments.forecasts)
     metrics.insert(metrics.end(), {{"expected_hits", &round_score::expected_hits},
                                    {"expected_best", &round_score::expected_best}});
+  if (has_classes)
+    metrics = {{"accuracy", &round_score::accuracy}, {"accuracy_all", &round_score::accuracy_all}};
   csv_writer out;
   out.text("strategy").text("round").text("experiments").text("metric").text("mean").text("sem").end_row();
   for (std::size_t s = 0; s < results.size(); ++s) {
@@ -94,10 +97,6 @@ void say_hits(const screen& finished, double hit) {
 
 void run_backtest(const backtest_arguments& arguments) {
   const auto& replay = arguments.replay;
-  std::vector<any_strategy> strategies;
-  strategies.reserve(arguments.strategies.size());
-  for (const auto& name : arguments.strategies)
-    strategies.push_back(make_strategy(name, arguments.aim, arguments.beta));
   if (!arguments.trace.empty()) check_output(arguments.trace, replay.screen);
   if (!arguments.report.empty()) {
     check_output(arguments.report, replay.screen);
@@ -110,14 +109,22 @@ void run_backtest(const backtest_arguments& arguments) {
 
   progress_bar bar;
   const auto loaded = load_screen(replay.screen, bar.run(replay.threads));
+  std::vector<any_strategy> strategies;
+  strategies.reserve(arguments.strategies.size());
+  for (const auto& name : arguments.strategies)
+    strategies.push_back(make_strategy(name, loaded.data.outcome, arguments.aim, arguments.beta));
   say(loaded.remarks);
+  const bool has_classes = !loaded.data.outcome.classes.empty();
+  if (has_classes && (arguments.hit || arguments.forecasts || !arguments.report.empty()))
+    refuse("--hit, --forecast and --report need an outcome that is a number, but {} has classes",
+           in_quotes(replay.screen.outcome));
   const backtest_options options{
       .initial = arguments.initial.value_or(loaded.data.sources.empty() ? arguments.batch : 0),
       .batch = arguments.batch,
       .rounds = arguments.rounds,
       .repeats = arguments.repeats,
       .hit = arguments.hit,
-      .errors = arguments.aim == goal::map,
+      .errors = has_classes || arguments.aim == goal::map,
       .forecasts = arguments.forecasts,
       .seed = replay.seed,
       .run = bar.run(replay.threads),
@@ -127,8 +134,8 @@ void run_backtest(const backtest_arguments& arguments) {
   results.reserve(strategies.size());
   for (const auto& plan : strategies) results.push_back(backtest(loaded.data, plan, options));
 
-  say_hits(loaded.data, results.front().hit);
-  print(metrics_csv(arguments, results));
+  if (!has_classes) say_hits(loaded.data, results.front().hit);
+  print(metrics_csv(arguments, results, has_classes));
   if (!arguments.trace.empty()) replace_file(arguments.trace, trace_csv(arguments, results, loaded));
   if (!arguments.report.empty())
     replace_file(

@@ -37,6 +37,7 @@ temperature = [40, 70, 100]
 # log = true                     # ratios matter, not differences
 # range = [0, 10000]             # what is possible at all
 # at_most = 0.1                  # what counts as a good result; or at_least
+# classes = ["gel", "solid"]     # in place of the four lines above, if the result is one of some names
 
 # The most levels of a factor that one plate may have.
 # [plate]

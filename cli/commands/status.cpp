@@ -72,6 +72,8 @@ json status_json(const campaign_folder& folder, const campaign_summary& found) {
     plate.update(tally_json(counts, config));
     out["plates"].push_back(std::move(plate));
   }
+  for (std::size_t k = 0; k < found.by_class.size(); ++k)
+    out["classes"].push_back({{"class", found.outcome.classes[k]}, {"results", found.by_class[k]}});
   out["by_hand"] = found.by_hand ? tally_json(*found.by_hand, config) : json();
   for (const auto& each : found.best)
     out["best"].push_back({{"conditions", levels_json(folder, each.levels)},
@@ -138,8 +140,9 @@ std::string progress_text(const campaign_summary& found, const settings& config)
       fmt::format("{}, {} pending, {} lost, {} skipped. {}{} left to try.\n",
                   count_of(total.results, "result"), total.pending, total.lost, total.skipped,
                   found.remaining.exact ? "" : "About ", count_of(shown(found.remaining), "reaction"));
-  std::vector<std::vector<std::string>> rows{
-      {"plate", "results", "pending", "lost", "skipped", "best", config.outcome.hit ? "hits" : ""}};
+  std::vector<std::vector<std::string>> rows{{"plate", "results", "pending", "lost", "skipped",
+                                              found.by_class.empty() ? "best" : "",
+                                              config.outcome.hit ? "hits" : ""}};
   const auto add = [&](const std::string& label, const tally& counts) {
     rows.push_back({label, std::to_string(counts.results), std::to_string(counts.pending),
                     std::to_string(counts.lost), std::to_string(counts.skipped),
@@ -186,7 +189,16 @@ std::string controls_text(const campaign_summary& found) {
   return text;
 }
 
+std::string classes_text(const campaign_summary& found) {
+  std::vector<std::vector<std::string>> rows{{found.outcome.name, "results"}};
+  for (std::size_t k = 0; k < found.by_class.size(); ++k)
+    rows.push_back({found.outcome.classes[k], std::to_string(found.by_class[k])});
+  return '\n' + aligned(rows) + '\n' + found.advice + '\n';
+}
+
 std::string status_text(const campaign_folder& folder, const campaign_summary& found) {
+  if (!found.by_class.empty())
+    return describe(found.outcome) + ".\n" + progress_text(found, folder.config) + classes_text(found);
   auto text = describe(found.outcome) + ".\n" + progress_text(found, folder.config) +
               best_text(folder, found) + '\n' + controls_text(found);
   for (const auto& line : found.doubted.lines()) text += line + '\n';
@@ -218,6 +230,8 @@ void run_report(const folder_options& options) {
   const auto run = bar.run(options.threads);
   const auto folder = load_campaign(options.folder, run);
   say(folder.remarks);
+  if (!folder.config.outcome.classes.empty())
+    refuse("there is no report for an outcome with classes; see atl status and atl predict");
   const auto file = options.folder / "report.html";
   const auto loop = open_loop(folder);
   say(set_aside_results(folder, loop.review(run)).lines());

@@ -15,12 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Ends a row. `predictions` is empty while there are no results.
-void write_prediction(csv_writer& out, std::span<const prediction> predictions, std::size_t row) {
-  if (predictions.empty()) {
-    out.blank().blank().end_row();
+/// Writes `predicted` and `uncertainty`. `predictions` is empty while there are no results.
+csv_writer& write_prediction(csv_writer& out, const outcome& measured,
+                             std::span<const prediction> predictions, std::size_t row) {
+  if (predictions.empty()) return out.blank().blank();
+  if (measured.classes.empty()) {
+    out.estimate(predictions[row].mean);
   } else {
-    out.estimate(predictions[row].mean).estimate(predictions[row].uncertainty).end_row();
+    out.text(measured.classes[static_cast<std::size_t>(predictions[row].mean)]);
+  }
+  return out.estimate(predictions[row].uncertainty);
+}
+
+/// Writes a cell for each declared class. One that has had no result has no chance.
+void write_chances(csv_writer& out, const outcome& measured, const class_predictions& found,
+                   std::size_t row) {
+  for (int label = 0; label < std::ssize(measured.classes); ++label) {
+    const auto column = std::ranges::find(found.classes, label) - found.classes.begin();
+    if (found.classes.empty()) {
+      out.blank();
+    } else {
+      out.estimate(column < std::ssize(found.classes) ? found.chances(static_cast<Eigen::Index>(row), column)
+                                                      : 0);
+    }
   }
 }
 
@@ -35,7 +52,7 @@ std::string plate_csv(const campaign_folder& folder, std::size_t number,
   out.text(folder.config.outcome.name).text("predicted").text("uncertainty").end_row();
   for (std::size_t i = 0; i < wells.size(); ++i) {
     write_levels(out.count(number).text(wells[i].at.name()), folder, wells[i].levels);
-    write_prediction(out.blank(), predictions, i);
+    write_prediction(out.blank(), folder.config.outcome, predictions, i).end_row();
   }
   return out.take_file();
 }
@@ -103,6 +120,9 @@ void run_predict(const folder_options& options, std::optional<std::size_t> top) 
   say(folder.remarks);
   const auto loop = open_loop(folder);
   say(set_aside_results(folder, loop.review(run)).lines());
+  const auto& measured = folder.config.outcome;
+  if (top && !measured.classes.empty())
+    refuse("--top lists the best candidates, but no class is better than another");
   const auto chosen = top ? loop.best(*top, run) : selection{every_candidate(folder.space)};
   if (loop.model(run) == nullptr) {
     say(top ? "There are no results yet, so these are a random draw with no predictions."
@@ -113,14 +133,20 @@ void run_predict(const folder_options& options, std::optional<std::size_t> top) 
 
   csv_writer out;
   write_headings(out, folder);
-  print(out.text("predicted").text("uncertainty").end_row().take());
+  out.text("predicted").text("uncertainty");
+  for (const auto& name : measured.classes) out.text(name);
+  print(out.end_row().take());
   constexpr std::size_t rows_at_once = std::size_t{1} << 17;
   for (std::size_t first = 0; first < chosen.reactions.size(); first += rows_at_once) {
     const auto rows = chosen.reactions.view().slice(first, rows_at_once);
     const auto predictions = loop.predict(rows, run);
+    const auto chances = predictions.empty() || measured.classes.empty()
+                             ? class_predictions()
+                             : predict_classes(*loop.model(run), folder.space, rows, run);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       write_levels(out, folder, rows[i]);
-      write_prediction(out, predictions, i);
+      write_chances(write_prediction(out, measured, predictions, i), measured, chances, i);
+      out.end_row();
     }
     print(out.take());
   }

@@ -36,6 +36,8 @@ any_strategy make_strategy(std::string_view text, goal aim, double beta) {
                                             {"variance", {variance{}}},
                                             {"ucb", {bound}},
                                             {"ei", {expected_improvement{}}},
+                                            {"pi", {probability_of_improvement{}}},
+                                            {"thompson", {thompson{}}},
                                             {"random", {random_picks{}}}});
   }
   return named<any_strategy (*)(const strategy_choice&)>(text.substr(0, colon), "strategy",
@@ -48,6 +50,22 @@ any_strategy make_strategy(std::string_view text, goal aim, double beta) {
                                                           {"mc-dropout", dropout_strategy},
                                                           {"forest", forest_strategy},
                                                           {"gp", process_strategy}})(choice);
+}
+
+any_strategy make_strategy(std::string_view text, const outcome& measured, goal aim, double beta) {
+  if (measured.classes.empty()) return make_strategy(text, aim, beta);
+  const std::size_t colon = text.find(':');
+  class_scorer scorer;
+  if (colon != std::string_view::npos) {
+    if (text.starts_with("random:")) throw input_error("the strategy 'random' takes no acquisition");
+    scorer.by_entropy = named<bool>(text.substr(colon + 1), "acquisition for classes",
+                                    {{"margin", false}, {"entropy", true}});
+  }
+  return named<any_strategy (*)(class_scorer)>(text.substr(0, colon), "strategy for classes",
+                                               {{"auto", class_process_strategy},
+                                                {"random", class_random_strategy},
+                                                {"forest", class_forest_strategy},
+                                                {"gp", class_process_strategy}})(scorer);
 }
 
 }  // namespace atl::cli

@@ -2,6 +2,7 @@
 
 #include <atl/any/acquisition.hpp>
 #include <atl/any/strategy.hpp>
+#include <atl/outcome/outcome.hpp>
 #include <atl/ready/goal.hpp>
 #include <optional>
 #include <string_view>
@@ -11,6 +12,18 @@ namespace atl::cli {
 /// The strategy written `NAME` or `NAME:ACQUISITION`. `beta` serves an explicit `:ucb`. Throws input_error,
 /// listing the choices, for an unknown name.
 any_strategy make_strategy(std::string_view text, goal aim, double beta = 0.5);
+
+/// As `make_strategy`, for whichever kind of outcome `measured` is. Classes have no goal but their accuracy.
+any_strategy make_strategy(std::string_view text, const outcome& measured, goal aim, double beta = 0.5);
+
+/// `margin` or `entropy`, chosen at run time.
+struct class_scorer {
+  bool by_entropy = false;
+
+  double operator()(std::span<const double> chances) const {
+    return by_entropy ? entropy()(chances) : margin()(chances);
+  }
+};
 
 struct strategy_choice {
   goal aim;
@@ -26,5 +39,8 @@ any_strategy ensemble_strategy(const strategy_choice& choice);
 any_strategy dropout_strategy(const strategy_choice& choice);
 any_strategy auto_strategy(const strategy_choice& choice);
 any_strategy process_strategy(const strategy_choice& choice);
+any_strategy class_process_strategy(class_scorer scorer);
+any_strategy class_forest_strategy(class_scorer scorer);
+any_strategy class_random_strategy(class_scorer scorer);
 
 }  // namespace atl::cli

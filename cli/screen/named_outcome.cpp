@@ -49,7 +49,8 @@ std::optional<outcome_range> range_named(std::string_view name) {
 
 outcome with_named_range(outcome declared, std::span<const double> results) {
   const auto named = range_named(declared.name);
-  if (!named || declared.range != outcome_range{} || declared.is_binary()) return declared;
+  if (!named || declared.range != outcome_range{} || declared.is_binary() || !declared.classes.empty())
+    return declared;
   if (!contradict(results, named->low, -1)) declared.range.low = named->low;
   if (!contradict(results, named->high, 1)) declared.range.high = named->high;
   declared.binary = false;
@@ -59,6 +60,8 @@ outcome with_named_range(outcome declared, std::span<const double> results) {
 }
 
 std::string describe(const outcome& measured) {
+  if (!measured.classes.empty())
+    return fmt::format("{}: one of the classes {}", measured.name, list_of(measured.classes, 12));
   const auto mark = [](bool presumed) { return presumed ? " (presumed from the results)" : ""; };
   auto text = fmt::format("{}: {} is better", measured.name, measured.minimize ? "lower" : "higher");
   const auto [low, high] = measured.range;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "screen/class_names.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
 
@@ -83,6 +84,7 @@ void note_synonyms(const observations& found, std::size_t f, const level_book& b
 }  // namespace
 
 std::string reading::text() const {
+  if (!label.empty()) return label;
   if (state == well_state::done) return (side > 0 ? ">" : side < 0 ? "<" : "") + format_number(outcome.value);
   return state == well_state::lost ? "lost" : "skip";
 }
@@ -163,12 +165,25 @@ level row_reader::known_level(std::size_t row, std::size_t factor, level_book& b
   return *known;
 }
 
+reading row_reader::class_in(std::size_t row) const {
+  const auto text = source_.at(row, *outcome_column_).text;
+  const auto& classes = words_->classes;
+  // Marked as a percentage, so that no position is taken for a fraction and scaled.
+  if (const auto found = class_named(classes, text))
+    return {well_state::done, {.value = static_cast<double>(*found), .percent = true}, 0, classes[*found]};
+  const auto word = words_->meanings.find(fold(text));
+  if (word != words_->meanings.end() && word->second.state != well_state::done) return word->second;
+  refuse(R"({}: {} is not one of the classes {}, nor "lost" or "skip")", source_.place(row, *outcome_column_),
+         in_quotes(text), list_of(classes, 12));
+}
+
 reading row_reader::outcome(std::size_t row) const {
   if (!outcome_column_) return {};
   const auto column = *outcome_column_;
   const auto [text, kind] = source_.at(row, column);
   if (text.empty()) return {};
   if (const auto state = state_named(text)) return {*state};
+  if (words_ && !words_->classes.empty()) return class_in(row);
   if (words_ && kind != cell_kind::date)
     if (const auto word = words_->meanings.find(fold(text)); word != words_->meanings.end())
       return word->second;

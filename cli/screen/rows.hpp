@@ -22,12 +22,13 @@ struct reading {
   well_state state = well_state::pending;
   number outcome;        ///< Only if it is done.
   std::int8_t side = 0;  ///< As in `atl::result`.
+  std::string label{};   ///< The name of its class, if it has one.
 
   /// Whether the two are equal, or one is a rounded copy of the other.
   [[nodiscard]] bool agrees_with(const reading& other) const {
     return state == other.state && side == other.side && outcome.agrees_with(other.outcome);
   }
-  /// The number or bound, "lost" or "skip". Not for a pending well.
+  /// The number, bound or class, "lost" or "skip". Not for a pending well.
   [[nodiscard]] std::string text() const;
 };
 
@@ -35,6 +36,8 @@ struct reading {
 struct outcome_words {
   std::map<std::string, reading> meanings;  ///< By folded spelling.
   bool from_options = false;                ///< Whether `--read-as` defines them, and not campaign.toml.
+  std::vector<std::string>
+      classes{};  ///< If there are any, a result is one of these, and reads as its position.
 };
 
 /// The state that "lost" or "skip" names.
@@ -63,6 +66,7 @@ class row_reader {
   [[nodiscard]] reading outcome(std::size_t row) const;
 
  private:
+  [[nodiscard]] reading class_in(std::size_t row) const;
   [[nodiscard]] bool reaches_listed(std::size_t column, const level_book& book) const;
 
   const table& source_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "screen/class_names.hpp"
 #include "screen/column_roles.hpp"
 #include "screen/named_outcome.hpp"
 #include "screen/rows.hpp"
@@ -220,14 +221,16 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   // The candidates are the screen's rows, whatever a reagent table says is available.
   for (auto& book : books)
     for (level index = 0; index < book.size(); ++index) book.set_offered(index, false);
-  const row_reader reader(rows, books, rows.require(options.outcome), &options.read_as);
+  auto words = options.read_as;
+  words.classes = classes_in(rows, rows.require(options.outcome), words, options.classes);
+  const row_reader reader(rows, books, rows.require(options.outcome), &words);
   observations as_read;
   std::vector<std::size_t> rows_read;
   reaction levels(books.size());
   fault_list faults;
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     faults.attempt([&] {
-      const auto [state, outcome, side] = reader.outcome(row);
+      const auto [state, outcome, side, label] = reader.outcome(row);
       if (state != well_state::done) return;
       for (std::size_t f = 0; f < books.size(); ++f) {
         levels[f] = reader.known_level(row, f, books[f]);
@@ -247,8 +250,7 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   std::vector<observations> sources;
   sources.reserve(options.sources.size());
   for (const auto& file : options.sources)
-    sources.push_back(
-        read_source({.file = file, .outcome = options.outcome}, books, options.read_as, remarks));
+    sources.push_back(read_source({.file = file, .outcome = options.outcome}, books, words, remarks));
 
   finished_factors finished(books, options.fingerprint, run);
   remarks.insert(remarks.end(), finished.remarks.begin(), finished.remarks.end());
@@ -260,8 +262,9 @@ loaded_screen load_screen(const screen_options& options, const execution& run) {
   for (std::size_t i = 0; i < as_read.size(); ++i)
     results.add(finished.renumber(as_read.reactions()[i]), as_read[i]);
   const auto order = results.by_reaction();
-  const auto declared =
-      with_named_range({.name = options.outcome, .minimize = options.minimize}, results.outcomes());
+  const auto declared = with_named_range(
+      {.name = options.outcome, .minimize = options.minimize, .classes = words.classes}, results.outcomes());
+  declared.validate();
   remarks.push_back(describe(propose(declared, results)));
   loaded_screen loaded{.data = {.factors = std::move(finished.factors),
                                 .rows = results.select(order),

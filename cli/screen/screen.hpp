@@ -25,6 +25,7 @@ struct screen_options {
   std::vector<std::filesystem::path> sources;
   std::string group_by;  ///< A column to read into `loaded_screen::groups`.
   outcome_words read_as{.from_options = true};
+  bool classes = false;  ///< Whether the outcomes are classes even if they are numbers.
 };
 
 /// A finished screen. Its factors, levels and rows are sorted, whatever their order in the files.

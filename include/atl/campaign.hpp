@@ -65,6 +65,7 @@ class campaign {
                     "scan_budget and proof_budget must be at least 0");
     options_.minimize = options_.outcome.minimize = options.minimize || options.outcome.minimize;
     options_.outcome.validate();
+    settle_classes();
     check_outcomes(results());
     earlier_ = plain_learnt(source_rows(records_.results));
   }
@@ -346,8 +347,19 @@ class campaign {
     return records;
   }
 
+  void settle_classes() {
+    atl::outcome& declared = options_.outcome;
+    detail::require(declared.classes.empty() || gives_chances<model_type>,
+                    "an outcome with classes needs a strategy whose learner is a classifier");
+    if (declared.classes.empty() && !class_model<model_type>) return;
+    detail::require(!declared.minimize && !declared.is_log(), "labels have no direction and no log scale");
+    declared.log = false;
+    options_.review = false;  // no label is far from another
+  }
+
   void check_outcomes(const observations& found) const {
     for (std::size_t row = 0; row < found.size(); ++row) {
+      if constexpr (class_model<model_type>) detail::label_of(found[row].outcome, row);
       if (const auto objection = options_.outcome.objection(found[row].outcome))
         throw input_error(space().describe(found.reactions()[row]) + ": " + *objection);
     }

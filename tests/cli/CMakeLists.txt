@@ -15,6 +15,7 @@ target_compile_definitions(atl-test-process PRIVATE ATL_COMMAND="$<TARGET_FILE:a
 add_dependencies(atl-test-process atl-cli)
 
 atl_add_test(command analysis_command_test.cpp backtest_command_test.cpp bench_command_test.cpp campaign_command_test.cpp
+  classes_command_test.cpp
   durability_test.cpp outcome_command_test.cpp report_test.cpp)
 target_link_libraries(test-command PRIVATE atl-test-process)
 target_compile_definitions(test-command PRIVATE ATL_FORMAT_1="${CMAKE_CURRENT_SOURCE_DIR}/format-1")

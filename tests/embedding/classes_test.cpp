@@ -100,6 +100,10 @@ TEST_CASE("declared classes admit only their positions", "[classes]") {
   atl::campaign loop(atl::product_space(mixed::factors()), atl::ready::classes(), {.outcome = phase});
   CHECK_THROWS_WITH(loop.tell({{0, 0, 0}}, {2.0}),
                     mentions("the phase 2 is not the position of one of its 2 classes"));
+  CHECK_THROWS_WITH(atl::campaign(loop.space(), atl::shim::growth(), {.outcome = phase}),
+                    mentions("is a classifier"));
+  CHECK_THROWS_WITH(atl::campaign(loop.space(), atl::ready::classes(), {.minimize = true}),
+                    mentions("no direction"));
   CHECK_THROWS_WITH((atl::outcome{.classes = {"a", "b", "a"}}.validate()), mentions("'a' stands twice"));
   CHECK_THROWS_WITH((atl::outcome{.minimize = true, .classes = {"a", "b"}}.validate()),
                     mentions("no direction"));

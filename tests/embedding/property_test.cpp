@@ -17,7 +17,8 @@ class random_walk {
  public:
   random_walk(const Strategy& plan, std::uint64_t seed)
       : random_(seed),
-        plain_(first_space(seed), plan, {.seed = seed, .minimize = seed % 3 == 1}),
+        plain_(first_space(seed), plan,
+               {.seed = seed, .minimize = seed % 3 == 1 && !atl::class_model<typename Strategy::model_type>}),
         twin_(plain_),
         candidates_(as_set(plain_.remaining().all())) {
     if (seed % 2 == 1) both([](auto& loop) { loop.transfer_from(mixed::earlier_screen(loop.space())); });

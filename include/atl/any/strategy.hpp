@@ -14,6 +14,8 @@ namespace atl {
 class any_model {
  public:
   using predictor = std::function<void(reaction_span, estimates)>;  ///< What `prepare` returns.
+  /// What `prepare_chances` returns.
+  using chance_predictor = std::function<void(reaction_span, std::span<double>)>;
 
   /// Takes over `fitted`.
   template <class M>
@@ -27,6 +29,13 @@ class any_model {
   /// The model's view of the earlier screens; empty if it has none.
   [[nodiscard]] std::vector<source_effect> source_effects() const { return held_->source_effects(); }
 
+  /// The labels of a model of classes; empty for any other.
+  [[nodiscard]] std::span<const int> classes() const { return held_->classes(); }
+  /// As `gives_chances` describes it. Throws unless the model has classes.
+  [[nodiscard]] chance_predictor prepare_chances(const scan_plan& plan) const {
+    return held_->prepare_chances(plan);
+  }
+
   /// The model itself. Throws `std::bad_cast` if it has another type.
   template <model M>
   [[nodiscard]] const M& as() const {
@@ -39,6 +48,8 @@ class any_model {
     [[nodiscard]] virtual predictor prepare(const scan_plan& plan) const = 0;
     [[nodiscard]] virtual double cost(bool with_sd) const = 0;
     [[nodiscard]] virtual std::vector<source_effect> source_effects() const = 0;
+    [[nodiscard]] virtual std::span<const int> classes() const = 0;
+    [[nodiscard]] virtual chance_predictor prepare_chances(const scan_plan& plan) const = 0;
   };
 
   template <class M>
@@ -53,6 +64,14 @@ class any_model {
     [[nodiscard]] std::vector<source_effect> source_effects() const override {
       if constexpr (requires { fitted.source_effects(); }) return fitted.source_effects();
       return {};
+    }
+    [[nodiscard]] std::span<const int> classes() const override {
+      if constexpr (gives_chances<M>) return fitted.classes();
+      return {};
+    }
+    [[nodiscard]] chance_predictor prepare_chances([[maybe_unused]] const scan_plan& plan) const override {
+      if constexpr (gives_chances<M>) return fitted.prepare_chances(plan);
+      throw input_error("the model has no classes: wrap its learner in a classifier");
     }
   };
 

@@ -5,6 +5,7 @@
 
 #include <atl/model/explain.hpp>
 #include <atl/model/matrix_model.hpp>
+#include <atl/outcome/learnt.hpp>
 #include <atl/outcome/proposal.hpp>
 #include <atl/uncertainty/ensemble.hpp>
 
@@ -91,7 +92,7 @@ auto fit_rows(const L& settings, const U& doubt, const Eigen::DenseBase<Rows>& r
     require(measured.classes.empty(), "fit: an outcome with classes needs a classifier");
     measured.log = measured.is_log();
     measured = propose(measured, data);
-    data = learnt_results(measured, std::move(data), {});
+    data = on_learnt_scale(measured, std::move(data));
   }
 
   const Eigen::RowVectorXd origins = column_origins(rows);

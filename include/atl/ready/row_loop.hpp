@@ -59,9 +59,6 @@ class row_loop {
     if (outcomes.size() != told.size())
       throw input_error(std::to_string(told.size()) + " rows came with " + std::to_string(outcomes.size()) +
                         " values");
-    if constexpr (class_model<model_type>) {
-      for (std::size_t i = 0; i < outcomes.size(); ++i) detail::label_of(outcomes[i], i);
-    }
     campaign_.tell(told, outcomes);
   }
 
@@ -118,11 +115,6 @@ class row_loop {
   static campaign_options for_rows(campaign_options options) {
     options.try_new_levels = false;  // an appended row is owed no measurement
     options.review = false;          // a batch of rows is no plate that could have failed
-    if constexpr (class_model<model_type>) {
-      detail::require(!options.minimize && !options.outcome.minimize && !options.outcome.is_log(),
-                      "row_loop: labels have no direction and no log scale");
-      options.outcome.log = false;
-    }
     return options;
   }
 

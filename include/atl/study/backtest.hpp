@@ -20,7 +20,7 @@ struct backtest_options {
   std::size_t repeats = 20;  ///< Independent replays; at least 1.
   /// The outcome that counts as a hit; by default `hit_threshold`. No strategy sees it.
   std::optional<double> hit{};
-  /// Whether to measure `rmse` and `rmse_all`, which takes a prediction of every row per round.
+  /// Whether to measure the RMSEs and accuracies, which takes a prediction of every row per round.
   bool errors = false;
   bool forecasts = false;        ///< Whether to add up `expected_hits` and `expected_best`.
   std::uint64_t seed = 0;        ///< Repeat `i` depends on `derive_seed(seed, i)` alone.
@@ -40,6 +40,8 @@ struct round_score {
   double expected_hits = 0;
   double expected_best = 0;  ///< The same for `best`.
   std::size_t picks = 0;     ///< Rows run: fewer than the round's `experiments` if a grid left wells empty.
+  double accuracy = 0;      ///< For classes, the share of the rows not yet run that is predicted right, or 1.
+  double accuracy_all = 0;  ///< The same share of all rows, counting those run as right.
 };
 
 /// One pass of a strategy over a screen.
@@ -160,12 +162,16 @@ class replayer {
                       round_score& score) const {
     double squares = 0;
     double left = 0;
+    double wrong = 0;
     for (std::size_t i = 0; i < order_.size(); ++i) {
       if (done[i]) continue;
       squares += std::pow(predictions[i].mean - screen_.rows[order_[i]].outcome, 2);
+      wrong += predictions[i].mean != screen_.rows[order_[i]].outcome ? 1 : 0;
       ++left;
     }
     score.rmse = left > 0 ? std::sqrt(squares / left) : 0;
+    score.accuracy = 1 - wrong / std::max(left, 1.0);
+    score.accuracy_all = 1 - wrong / static_cast<double>(order_.size());
     score.rmse_all = std::sqrt(squares / static_cast<double>(order_.size()));
   }
 

@@ -124,6 +124,11 @@ struct validation {
     const double root = std::sqrt(squares.mean), slope = root > 0 ? 0.5 / root : 0;
     return {root, slope * squares.sd, slope * squares.sem};
   }
+  /// For classes, the share of labels that are predicted right.
+  [[nodiscard]] summary accuracy() const {
+    return measure([](const held_out& f) { return atl::accuracy(f.observed, means_of(f.predicted)); })
+        .value();
+  }
   /// The AUC, over the folds whose outcomes differ.
   [[nodiscard]] std::optional<summary> auc() const {
     return measure([](const held_out& f) { return atl::auc(f.observed, means_of(f.predicted)); });
@@ -159,8 +164,8 @@ struct grid_result {
   std::size_t best = 0;            ///< The candidate with the best score; of equals, the first.
 };
 
-/// Cross-validates each candidate on the same folds and seeds. The score is the AUC for 0/1 outcomes, and the
-/// RMSE for others or if no fold has both classes.
+/// Cross-validates each candidate on the same folds and seeds. The score is the accuracy for classes, the AUC
+/// for 0/1 outcomes, and the RMSE for others or if no fold has both a 0 and a 1.
 template <strategy_like Strategy>
 grid_result grid_search(const screen& finished, const std::vector<Strategy>& candidates,
                         const fold_list& folds, const fit_context& context = {}) {
@@ -170,7 +175,8 @@ grid_result grid_search(const screen& finished, const std::vector<Strategy>& can
   for (const Strategy& plan : candidates) {
     const validation& trial = outcome.trials.emplace_back(cross_validate(finished, plan, folds, context));
     const auto area = finished.measured().is_binary() ? trial.auc() : std::nullopt;
-    losses.push_back(area ? -area->mean : trial.rmse().mean);
+    const bool has_classes = class_model<typename Strategy::model_type> || !finished.outcome.classes.empty();
+    losses.push_back(has_classes ? -trial.accuracy().mean : area ? -area->mean : trial.rmse().mean);
     // Equal means of different fold scores differ in their last bits.
     const double least = losses[outcome.best];
     if (losses.back() < least - 1e-12 * std::abs(least)) outcome.best = losses.size() - 1;

@@ -41,6 +41,14 @@ inline double rmse(std::span<const double> observed, std::span<const double> pre
   return std::sqrt(squares / static_cast<double>(observed.size()));
 }
 
+/// The share of labels that are predicted right.
+inline double accuracy(std::span<const double> observed, std::span<const double> predicted) {
+  detail::check_paired(observed, predicted);
+  double right = 0;
+  for (std::size_t i = 0; i < observed.size(); ++i) right += observed[i] == predicted[i] ? 1 : 0;
+  return right / static_cast<double>(observed.size());
+}
+
 /// 1 for exact predictions, 0 for ones no better than the mean outcome. Nothing if all outcomes are equal.
 inline std::optional<double> r_squared(std::span<const double> observed, std::span<const double> predicted) {
   const double error = rmse(observed, predicted);
