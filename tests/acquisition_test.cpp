@@ -35,7 +35,10 @@ TEST_CASE("Thompson's draws follow the seed and change from plate to plate") {
   };
   CHECK(picks(2, 1) == picks(2, 2));
   CHECK_FALSE(picks(2, 1) == picks(3, 1));
-  CHECK(matrices::smooth(x)(picks(2, 1).column(0)).mean() > 0.5);
+  // With no spread it is greedy, so the draws are what trades value for exploration.
+  atl::row_loop certain(x, atl::strategy{atl::forest({.trees = 10}), atl::thompson{0}});
+  certain.tell(rows, Eigen::VectorXd(matrices::smooth(x)(rows)));
+  CHECK(matrices::smooth(x)(certain.ask(10)).mean() > matrices::smooth(x)(picks(2, 1).column(0)).mean());
   CHECK(atl::check_strategy(plan).empty());
   CHECK_THROWS_WITH(atl::strategy{atl::thompson{-1}}, mentions("spread must be"));
 }
