@@ -22,12 +22,22 @@ bool piece_fits(std::string_view piece, std::string_view id, std::size_t at, std
   return is_digits(text) && (at == 0 || !is_digit(id[at - 1]));
 }
 
+/// As `fold`, but a space between two numbers keeps them apart.
+std::string fold_id(std::string_view id) {
+  std::string text(id);
+  for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+    const auto next = text.find_first_not_of(' ', at);
+    if (next > at && next != text.npos && is_digit(text[at - 1]) && is_digit(text[next])) text[at] = '_';
+  }
+  return fold(text);
+}
+
 }  // namespace
 
 std::optional<id_pattern> id_pattern::parse(std::string_view text) {
   id_pattern pattern;
   pattern.text_ = text;
-  const auto folded = fold(text);
+  const auto folded = fold_id(text);
   for (std::string_view rest = folded; !rest.empty(); rest.remove_prefix(pattern.pieces_.back().size()))
     pattern.pieces_.emplace_back(rest.starts_with(plate_field)  ? plate_field
                                  : rest.starts_with(well_field) ? well_field
@@ -39,7 +49,7 @@ std::optional<id_pattern> id_pattern::parse(std::string_view text) {
 }
 
 std::optional<id_pattern::location> id_pattern::match(std::string_view id) const {
-  const auto text = fold(id);
+  const auto text = fold_id(id);
   if (text.size() > longest_id) return std::nullopt;
   // What the pieces so far have found, by how many bytes they cover. The longer `*` wins, so that the
   // letters before a well are never taken for its row.

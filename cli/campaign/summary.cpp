@@ -15,7 +15,7 @@ void count(tally& counts, const experiment& run, const outcome& measured, bool i
   counts.skipped += run.state == well_state::skipped ? 1 : 0;
   if (run.state != well_state::done) return;
   ++counts.results;
-  if (is_doubted) return;
+  if (is_doubted || measured.may_be_worse(run.side)) return;
   counts.hits += !is_control && measured.hit && measured.reaches(run.outcome, *measured.hit) ? 1 : 0;
   if (!counts.best || measured.reaches(run.outcome, *counts.best)) counts.best = run.outcome;
 }

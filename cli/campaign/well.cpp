@@ -23,6 +23,9 @@ std::string well::name() const {
 }
 
 std::optional<well> parse_well(std::string_view text) {
+  // Folding would make A11 of "A1_1", which is A1 and a suffix.
+  const auto number = std::ranges::find_if(text, is_digit);
+  if (std::any_of(std::find_if_not(number, text.end(), is_digit), text.end(), is_digit)) return std::nullopt;
   const auto folded = fold_heading(text);
   const auto split = std::min(folded.find_first_not_of("abcdefghijklmnopqrstuvwxyz"), folded.size());
   const auto digits = folded.substr(split);

@@ -34,7 +34,7 @@ std::size_t hit_count(const findings& found) {
 const experiment& best_experiment(const findings& found) {
   return *std::ranges::max_element(found.folder.experiments, {}, [&](const experiment& each) {
     return std::pair(each.state == well_state::done && !found.is_set_aside(each) &&
-                         each.outcome == found.summary.total.best,
+                         each.outcome == found.summary.total.best.value_or(each.outcome),
                      !found.best.empty() && each.levels == found.best.front().levels);
   });
 }

@@ -71,7 +71,7 @@ std::string findings::shown(double value, int digits) const {
 
 bool findings::counts_as_hit(const experiment& each) const {
   return hit && each.state == well_state::done && declared.reaches(each.outcome, *hit) && !is_control(each) &&
-         !is_set_aside(each);
+         !declared.may_be_worse(each.side) && !is_set_aside(each);
 }
 
 double findings::merit(double value) const {

@@ -37,6 +37,12 @@ bool may_be_index_heading(std::string_view heading) {
 }
 
 bool is_inventory_heading(std::string_view heading) {
+  for (const std::string_view currency : {"$", "€", "£", "¥"})
+    if (heading.find(currency) != heading.npos) return true;
+  // "cat" alone may be the catalyst.
+  if (has_word(heading, {"cat", "art", "article", "product", "order", "batch"}) &&
+      may_be_index_heading(heading))
+    return true;
   return has_word(heading, {"price", "cost",    "usd",     "eur",       "gbp",   "cas",   "cid",
                             "lot",   "barcode", "catalog", "catalogue", "sku",   "stock", "quantity",
                             "qty",   "amount",  "purity",  "location",  "shelf", "expiry"});

@@ -272,6 +272,9 @@ reagent_table reagent_outline(const table& source, const feature_choice& choice)
     found.remarks.push_back(
         fmt::format(R"({}: the structures under {} are not used; features = "smiles" would use them)",
                     source.origin(), list_of(found.smiles_columns)));
+  if (!choice.kind && found.kind == feature_kind::one_hot && source.find("structure"))
+    found.remarks.push_back(fmt::format(
+        R"({}: if "structure" holds SMILES, smiles = "structure" would use them)", source.origin()));
   found.fact_columns = fact_columns(source, found);
   return found;
 }

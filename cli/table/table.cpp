@@ -57,7 +57,10 @@ void table::index_headings() {
 
 void table::apply(const table_format& format) {
   const auto named_column = [&](const std::string& heading) {
-    const auto column = find(heading);
+    auto column = find(heading);
+    // An instrument's "Area" is not its "Area %".
+    if (column && heading.find('%') != heading.npos && headings_[*column].find('%') == heading.npos)
+      column.reset();
     if (!column) fault_ = lacks(heading);
     return column;
   };

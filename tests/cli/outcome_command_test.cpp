@@ -90,6 +90,8 @@ TEST_CASE("an energy that reaches below 0 stays on a plain scale") {
 TEST_CASE("a bound is shown as one") {
   series_campaign potent("outcome = 'IC50'\nminimize = true", "IC50", {9, 7, 5, 3, 0.5});
   potent.replace("plates/hand.csv", "0.5", "<0.5");
+  potent.replace("plates/hand.csv", ",9", ",>0.1");
+  CHECK(potent.status()["best_outcome"] == 0.5);
   CHECK_THAT(potent.succeed({"status"}), mentions("<0.5"));
   CHECK(potent.status()["best"][0]["bound"] == "<");
   std::ignore = potent.succeed({"report"});

@@ -50,6 +50,7 @@ TEST_CASE_METHOD(shelf, "numbers from the store room are no chemistry, and go to
                  mentions("heat,25,1,A1,,,,\n"));
   CHECK(bases("name,id,MW,pKa,dipole\nTEA,1,101,10,\nDBU,2,152,12,3\n").columns() == strings{"MW", "pKa"});
   CHECK_THAT(remarks(), mentions("have blanks: \"dipole\"") && mentions("descriptors: \"id\""));
+  CHECK(bases("name,Cat. No.,Preis (€/g),cat loading\nTEA,84409,3,5\n").columns() == strings{"cat loading"});
   CHECK(bases("name,price\nTEA,1\n", R"(, features = ["price"])").columns() == strings{"price"});
 }
 

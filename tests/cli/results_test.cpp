@@ -77,6 +77,7 @@ TEST_CASE_METHOD(bench, "files that may hide results are refused") {
           {"r.csv", "ligand,heat,yield\nXPhos,25 °C,1\nXPhos,40 K,2\n", "converts no units"},
           {"r.csv", "ligand,heat,yield\nXPhos,333 K,1\n", "may be another unit"},
           {"r.csv", ",1,2,3,,5\nA,1,2,3,4,5\n", "lack the number 4"},
+          {"r.csv", ",1,2,3\nA,1,2,3\n,4,5,6\nB,1,2,3\n", "row 3: a line without a row's letter"},
           {"r.csv", "Absorbance\n,1,2,3\nA,1,2,3\n", "no grid of wells is headed \"yield\""},
           {"r.csv", "plate,well,yield\n1,A1,x\n1,A2,x\n1,Q,3\n", "also at row 3"},
       }));
@@ -150,6 +151,25 @@ TEST_CASE("a pattern never cuts a number in two") {
   CHECK(found->plate == "12");
   CHECK(found->well == "b10");
   CHECK_FALSE(id_pattern::parse("{plate}-{wel}"));
+}
+
+TEST_CASE("a number after a well is no part of it") {
+  const std::string well = GENERATE("A1_1", "A1-1", "A1 1");
+  const auto found = id_pattern::parse("*-P{plate}-{well}*")->match("JB12-P3-" + well);
+  REQUIRE(found);
+  CHECK(found->well == "a1");
+  CHECK_FALSE(parse_well(well));
+}
+
+TEST_CASE_METHOD(bench, "a grid is read across an empty column") {
+  write("plates/r.csv", "yield,1,,2,3\nA,55,,44,\n");
+  CHECK(outcomes() == std::vector{55.0, 44.0});
+}
+
+TEST_CASE_METHOD(bench, "an import that names a percentage takes no plain column") {
+  write("plates/r.csv", "plate,well,Area\n1,A1,1530\n");
+  configure("", "[[import]]\nfiles = 'r.csv'\ncolumns = { yield = 'Area %' }");
+  CHECK_THROWS_WITH(load(), mentions("no column is called \"Area %\""));
 }
 
 TEST_CASE_METHOD(bench, "a source's synonyms are queried, and its blanks are no reagent") {

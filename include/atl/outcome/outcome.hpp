@@ -40,6 +40,9 @@ struct outcome {
   [[nodiscard]] bool is_binary() const { return binary.value_or(false); }  ///< Whether `binary` is set.
   [[nodiscard]] double sign() const { return minimize ? -1 : 1; }          ///< -1 if lower is better, else 1.
 
+  /// Whether a result with this `result::side` may be far worse than its number, as a yield of "<90" may.
+  [[nodiscard]] bool may_be_worse(int side) const { return side * sign() < 0; }
+
   /// Whether `value` is at least as good as `threshold`.
   [[nodiscard]] bool reaches(double value, double threshold) const {
     return sign() * (value - threshold) >= 0;

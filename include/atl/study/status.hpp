@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace atl {
@@ -21,7 +22,8 @@ struct tested_conditions {
 };
 
 /// The `count` reactions with the best mean outcome; with `per`, the best `count` for each level of that
-/// factor, in level order. Of equal outcomes, the one with the better prediction comes first.
+/// factor, in level order. Of equal outcomes, the one with the better prediction comes first, and a bound
+/// that hides a worse result comes last.
 template <class Strategy>
 std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, std::size_t count,
                                                const std::optional<std::string>& per = {},
@@ -43,7 +45,8 @@ std::vector<tested_conditions> best_conditions(const campaign<Strategy>& loop, s
         {levels, runs.values.size(), summarize(runs.values), {}, runs.side});
   const double sign = -loop.options().outcome.sign();
   const auto rank = [&](const tested_conditions& each) {
-    return std::pair(sign * each.observed.mean, sign * each.predicted.mean);
+    return std::tuple(loop.options().outcome.may_be_worse(each.side), sign * each.observed.mean,
+                      sign * each.predicted.mean);
   };
   reaction_list contenders;
   for (auto& [group, tested] : groups) {
