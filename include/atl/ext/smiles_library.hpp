@@ -28,8 +28,9 @@ factor smiles_library(std::string name, const std::filesystem::path& source,
     in.exceptions(std::ios::badbit);
     for (std::size_t first = 0, done = 0; in; first += lines_at_once) {
       const auto refuse = [&](std::size_t index, const std::string& text, const std::string& reason) {
-        throw input_error(source.string() + ", line " + std::to_string(first + index + 1) + ": '" + text +
-                          "' is not a valid SMILES: " + reason);
+        std::string message = source.string() + ", line " + std::to_string(first + index + 1);
+        throw input_error(
+            message.append(": '").append(text).append("' is not a valid SMILES: ").append(reason));
       };
       std::vector<std::string> smiles;
       for (std::string line; smiles.size() < lines_at_once && std::getline(in, line);) {

@@ -180,7 +180,7 @@ class plate_planner {
         candidates.count_up_to(std::min(depth * order_.count, std::max(long_draft, 2 * order_.count)));
     selection owed;
     seat_newcomers(owed, candidates);
-    const selection draft = plate_planner(longer, pick_).fill(candidates);
+    selection draft = plate_planner(longer, pick_).fill(candidates);
     if (draft.reactions.empty()) return draft;
     const auto per =
         order_.limits.per ? std::optional(candidates.space().index_of(*order_.limits.per)) : std::nullopt;
