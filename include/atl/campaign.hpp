@@ -371,8 +371,13 @@ class campaign {
 
   // The caller of the next three holds the lock.
   const atl::outcome& locked_outcome() const {
-    if (!state_->measured) state_->measured = propose(options_.outcome, records_.results);
-    return *state_->measured;
+    if (state_->measured) return *state_->measured;
+    atl::outcome declared = options_.outcome;
+    // Without a review, nothing sets a negative result aside, so it is a measurement.
+    const auto is_negative = [](const result& each) { return each.source == 0 && each.outcome < 0; };
+    if (!options_.review && std::ranges::any_of(records_.results.results(), is_negative))
+      declared.log = declared.is_log();
+    return state_->measured.emplace(propose(std::move(declared), records_.results));
   }
 
   [[nodiscard]] model_type fit(observations known, const execution& run) const {

@@ -115,6 +115,24 @@ TEST_CASE("columns keep their resolution far from 0", "[fit]") {
   CHECK(matrices::rmse(fitted.predict(seconds.array() + 1.7e9).mean, seconds) < 0.5);
 }
 
+TEST_CASE("one far row does not blind a process to its column", "[fit]") {
+  Eigen::MatrixXd rows(40, 2);
+  rows << Eigen::VectorXd::LinSpaced(40, 0, 1), Eigen::ArrayXd::LinSpaced(40, 0, 90).sin().matrix();
+  const Eigen::VectorXd outcomes = (6 * rows.col(0)).array().sin() + rows.col(1).array();
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(40);
+  Eigen::MatrixXd with_stray = rows;
+  with_stray(20, 0) = 1e4;
+  weights[20] = 0;
+  const auto fitted = atl::fit(atl::gaussian_process(), with_stray, outcomes, {.weights = weights});
+  CHECK(matrices::rmse(fitted.predict(rows).mean, outcomes) < 0.01);
+}
+
+TEST_CASE("a loop over rows takes a negative value as told", "[fit]") {
+  atl::row_loop loop(Eigen::VectorXd::LinSpaced(12, 0, 11), atl::strategy{atl::forest{}}, {.minimize = true});
+  loop.tell({0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, {9000, 2100, 400, 95, 20, 4.2, 0.9, 0.21, 0.04, -1});
+  CHECK_FALSE(loop.campaign().outcome().is_log());
+}
+
 TEST_CASE("weights count, and a weight of 0 leaves a row out", "[fit]") {
   const Eigen::Vector3d x(1, 1, 1), y(10, 20, std::nan(""));
   const auto fitted =

@@ -19,7 +19,7 @@ namespace atl {
 
 /// The settings of `fit`.
 struct fit_options {
-  /// How many measurements each row counts as; by default 1. A row of weight 0 is left out.
+  /// How many measurements each row counts as; by default 1. The outcome of a row of weight 0 is left out.
   Eigen::VectorXd weights{};
   std::uint64_t seed = 0;  ///< The only source of randomness.
   /// What is known of the outcome, such as its range. A log scale is used only if it is declared.

@@ -38,6 +38,24 @@ struct descriptor_moments {
   [[nodiscard]] double scale(std::size_t c) const { return sds[c] > 0 ? std::min(1 / sds[c], 1e38) : 0; }
 };
 
+// The sd of each descriptor among its values that lie within three sds of the mean.
+inline std::vector<double> bulk_sds(const factor& source, const descriptor_moments& all) {
+  constexpr double reach = 3;
+  const std::size_t width = source.width();
+  std::vector<double> counts(width), means(width), squares(width);
+  for (level each = 0; each < source.size(); ++each) {
+    const auto values = source.values(each);
+    for (std::size_t c = 0; c < width; ++c) {
+      if (std::abs(values[c] - all.means[c]) > reach * all.sds[c]) continue;
+      const double change = values[c] - means[c];
+      means[c] += change / ++counts[c];
+      squares[c] += change * (values[c] - means[c]);
+    }
+  }
+  for (std::size_t c = 0; c < width; ++c) squares[c] = std::sqrt(squares[c] / std::max(counts[c], 1.0));
+  return squares;
+}
+
 // The greatest less the least value of each descriptor of a factor.
 inline std::vector<double> descriptor_ranges(const factor& source) {
   std::vector<float> lows(source.values(0).begin(), source.values(0).end()), highs = lows;

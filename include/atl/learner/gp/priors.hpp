@@ -17,12 +17,21 @@ namespace atl::detail {
 inline constexpr double binary_prior_sd = 0.25;
 
 // What a column is divided by before distances are taken.
-enum class column_unit { sd, range };
+enum class column_unit { sd, sd_without_strays, range };
 
 // The prior `factor_kernel::scales`, which give the levels a mean squared distance of 2.
 inline std::vector<float> descriptor_scales(const factor& source, column_unit unit) {
   if (source.kind() != encoding::descriptors) return {};
-  const descriptor_moments moments(source, all_levels(source));
+  descriptor_moments moments(source, all_levels(source));
+  if (unit == column_unit::sd_without_strays) {
+    // One row far from the rest would squeeze them together, further than the search for length scales
+    // undoes.
+    constexpr double squeezed = 10;
+    const std::vector<double> bulk = bulk_sds(source, moments);
+    for (std::size_t c = 0; c < bulk.size(); ++c) {
+      if (bulk[c] > 0 && squeezed * bulk[c] < moments.sds[c]) moments.sds[c] = bulk[c];
+    }
+  }
   std::vector<double> shares(source.width());  // of each column's sd in its unit
   for (std::size_t c = 0; c < shares.size(); ++c) shares[c] = moments.sds[c] > 0 ? 1 : 0;
   if (unit == column_unit::range) {
@@ -68,7 +77,8 @@ inline process_kernel prior_kernel(const space& where, bool binary, const proces
     if (where[f].kind() != encoding::descriptors) continue;
     if (!binary && !is_matrix) own = for_descriptors;
     // Labels say too little to undo the weight that standardising gives to a column that is nearly constant.
-    own.scales = descriptor_scales(where[f], binary && is_matrix ? column_unit::range : column_unit::sd);
+    const column_unit matrix_unit = binary ? column_unit::range : column_unit::sd_without_strays;
+    own.scales = descriptor_scales(where[f], is_matrix ? matrix_unit : column_unit::sd);
     if (options.per_column.value_or(is_matrix) && where[f].width() > 1)
       own.relevance.assign(where[f].width(), 1);
     if (options.kernel != kernel_shape::automatic)
