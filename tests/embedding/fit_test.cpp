@@ -119,11 +119,9 @@ TEST_CASE("one far row does not blind a process to its column", "[fit]") {
   Eigen::MatrixXd rows(40, 2);
   rows << Eigen::VectorXd::LinSpaced(40, 0, 1), Eigen::ArrayXd::LinSpaced(40, 0, 90).sin().matrix();
   const Eigen::VectorXd outcomes = (6 * rows.col(0)).array().sin() + rows.col(1).array();
-  Eigen::VectorXd weights = Eigen::VectorXd::Ones(40);
   Eigen::MatrixXd with_stray = rows;
   with_stray(20, 0) = 1e4;
-  weights[20] = 0;
-  const auto fitted = atl::fit(atl::gaussian_process(), with_stray, outcomes, {.weights = weights});
+  const auto fitted = atl::fit(atl::gaussian_process(), with_stray, outcomes);
   CHECK(matrices::rmse(fitted.predict(rows).mean, outcomes) < 0.01);
 }
 
@@ -134,10 +132,10 @@ TEST_CASE("a loop over rows takes a negative value as told", "[fit]") {
 }
 
 TEST_CASE("weights count, and a weight of 0 leaves a row out", "[fit]") {
-  const Eigen::Vector3d x(1, 1, 1), y(10, 20, std::nan(""));
+  const Eigen::Vector3d x(1, 1, std::nan("")), y(10, 20, std::nan(""));
   const auto fitted =
       atl::fit(atl::forest({.bootstrap = false}), x, y, {.weights = Eigen::Vector3d(1, 3, 0)});
-  CHECK(fitted.predict(x).mean[0] == Approx(17.5));
+  CHECK(fitted.predict(Eigen::Vector2d(1, 1)).mean[0] == Approx(17.5));
 }
 
 TEST_CASE("fit honours a declared outcome, and presumes no log scale", "[fit]") {

@@ -19,7 +19,7 @@ namespace atl {
 
 /// The settings of `fit`.
 struct fit_options {
-  /// How many measurements each row counts as; by default 1. The outcome of a row of weight 0 is left out.
+  /// How many measurements each row counts as; by default 1. A row of weight 0 is left out.
   Eigen::VectorXd weights{};
   std::uint64_t seed = 0;  ///< The only source of randomness.
   /// What is known of the outcome, such as its range. A log scale is used only if it is declared.
@@ -81,6 +81,17 @@ inline observations row_results(Eigen::Index rows, const Eigen::VectorXd& outcom
   return data.select(counted);
 }
 
+// Rows that do not count take the features of those that do, in turn. So they cannot sway a column's scale,
+// and all rows keep their numbers.
+inline Eigen::MatrixXd with_stand_ins(Eigen::MatrixXd rows, const Eigen::VectorXd& weights,
+                                      reaction_span counted) {
+  std::size_t next = 0;
+  for (Eigen::Index row = 0; row < rows.rows(); ++row) {
+    if (weights[row] == 0) rows.row(row) = rows.row(counted[next++ % counted.size()][0]);
+  }
+  return rows;
+}
+
 template <class L, class U, class Rows>
 auto fit_rows(const L& settings, const U& doubt, const Eigen::DenseBase<Rows>& rows,
               const Eigen::VectorXd& outcomes, const fit_options& options) {
@@ -95,11 +106,19 @@ auto fit_rows(const L& settings, const U& doubt, const Eigen::DenseBase<Rows>& r
     data = on_learnt_scale(measured, std::move(data));
   }
 
-  const Eigen::RowVectorXd origins = column_origins(rows);
+  const bool all_count = std::cmp_equal(data.size(), rows.rows());
+  const Eigen::MatrixXd stand_ins = all_count
+                                        ? Eigen::MatrixXd()
+                                        : with_stand_ins(rows.derived().matrix().template cast<double>(),
+                                                         options.weights, data.reactions());
+  const Eigen::RowVectorXd origins = all_count ? column_origins(rows) : column_origins(stand_ins);
   // A model that does not say what it needs may keep a copy of the space, which must then own its values.
   constexpr bool may_borrow = requires(const fitted_type& fitted) { fitted.needs_training_rows(); };
-  const std::span<const float> borrowed = may_borrow ? row_values_in_place(rows) : std::span<const float>();
-  std::vector<float> copied = borrowed.empty() ? shifted_values(rows, origins) : std::vector<float>();
+  const std::span<const float> borrowed =
+      may_borrow && all_count ? row_values_in_place(rows) : std::span<const float>();
+  std::vector<float> copied;
+  if (borrowed.empty())
+    copied = all_count ? shifted_values(rows, origins) : shifted_values(stand_ins, origins);
   check_finite(borrowed.empty() ? copied : borrowed, static_cast<std::size_t>(rows.cols()), 0);
   const auto columns = numbered_columns(rows.cols());
   const product_space where{borrowed.empty() ? factor::descriptors("row", {}, columns, std::move(copied))

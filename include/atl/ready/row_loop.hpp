@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string>
 #include <utility>
@@ -55,10 +56,15 @@ class row_loop {
   void tell(const Rows& rows, const Values& values) {
     const reaction_list told = as_reactions(rows);
     std::vector<double> outcomes;
+    outcomes.reserve(told.size());
     for (const auto value : values) outcomes.push_back(static_cast<double>(value));
     if (outcomes.size() != told.size())
       throw input_error(std::to_string(told.size()) + " rows came with " + std::to_string(outcomes.size()) +
                         " values");
+    for (std::size_t i = 0; i < told.size(); ++i) {
+      if (!std::isfinite(outcomes[i]))
+        throw input_error("the value of row " + std::to_string(told[i][0]) + " is NaN or infinite");
+    }
     campaign_.tell(told, outcomes);
   }
 

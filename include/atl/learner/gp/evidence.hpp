@@ -252,6 +252,7 @@ class evidence {
     }
     const dense<Real> mixed = weights.matrix() * points;
     std::vector<double> sums;
+    sums.reserve(static_cast<std::size_t>(points.cols()));
     for (Eigen::Index c = 0; c < points.cols(); ++c)
       sums.push_back(scale * points.col(c).dot(totals.cwiseProduct(points.col(c)) - 2 * mixed.col(c)));
     return sums;
