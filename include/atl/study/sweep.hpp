@@ -12,7 +12,7 @@ namespace atl {
 struct forest_sizes {
   std::vector<std::size_t> depths{2, 5, unlimited};  ///< The outer loop.
   std::vector<std::size_t> trees{25, 50, 100};       ///< The inner loop.
-  forest_options others;                             ///< The remaining settings.
+  forest_options others{};                           ///< The remaining settings.
 };
 
 /// What `measure(forest)` gives for each size, depth by depth. It might backtest the forest, score its
